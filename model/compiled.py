@@ -1,0 +1,28 @@
+"""The decorator for compiled loops."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(*, inline: bool = False, fast: bool = False) -> Callable[[Function], Function]:
+    """Compile on first use, without the GIL. `fast` lets sums be reordered, so that they vectorise."""
+
+    def compile_(function: Function) -> Function:
+        # A cache entry imports the module that wrote it, and this package has two names.
+        function.__qualname__ = f"{function.__module__}.{function.__name__}"
+        compiled = numba.njit(
+            nogil=True,
+            error_model="numpy",
+            inline="always" if inline else "never",
+            fastmath=fast,
+        )(function)
+        with suppress(RuntimeError):  # No folder is writable: compile in every process.
+            compiled.enable_caching()
+        return cast(Function, compiled)
+
+    return compile_

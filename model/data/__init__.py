@@ -1,0 +1,1 @@
+"""Tables of cases: reading, typing, splitting and writing them."""

@@ -1,0 +1,1 @@
+"""The work that a user keeps: data, models and their histories."""

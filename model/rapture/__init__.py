@@ -1,0 +1,1 @@
+"""RAPTURE (Mahoney and Mooney, 1994): rules as a network, CFBP, deleting and adding."""

@@ -1,0 +1,184 @@
+"""Faults in a rule base, alone and against its cases."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..data.table import Column, Table
+from ..errors import InputError
+from ..rules.printer import print_link
+from ..rules.syntax import ORDERINGS, Gate, Not, Premise, Rule, RuleBase, Test, tests_in
+from ..words import as_number, count, fold, listing, percent, suggestion
+from .classes import check_classes
+from .engine import Engine
+from .findings import finding_values
+from .network import GATE, TERM, Network, Node
+
+SATURATED = 0.99
+
+
+@dataclass(frozen=True)
+class Problem:
+    text: str
+    rule: Rule | None = None
+    error: bool = False  # The rules cannot be run on the cases until it is mended.
+    word: str = ""  # the name at fault
+    rows: tuple[int, ...] = ()
+
+    def __str__(self) -> str:
+        place = f"line {self.rule.line}: " if self.rule and self.rule.line else ""
+        return f"{place}{'error' if self.error else 'warning'}: {self.text}"
+
+
+def name_problems(base: RuleBase, table: Table | None) -> list[Problem]:
+    """Misspelt names and values. These are quick to find, and all that stops rules from running."""
+    terms = [rules[0].conclusion.name for rules in base.concluding.values()]
+    problems: list[Problem] = []
+    faults: dict[Test, list[tuple[str, bool, str]]] = {}
+    for rule in base.rules:
+        for test in dict.fromkeys(tests_in(rule.premise)):
+            if fold(test.name) not in base.concluded_names:
+                if test not in faults:
+                    faults[test] = list(_test_faults(test, table, terms))
+                problems += [Problem(text, rule, error, word) for text, error, word in faults[test]]
+    if table is not None:
+        problems += _class_problems(base, table)
+    return problems
+
+
+def _test_faults(test: Test, table: Table | None, terms: list[str]) -> Iterator[tuple[str, bool, str]]:
+    if table is None:
+        if len(test.name) > 4 and (hint := suggestion(test.name, terms, 0.85)):
+            yield f"No rule concludes “{test.name}”.{hint}", False, test.name
+    elif fold(test.name) not in table.by_name:
+        hint = suggestion(test.name, [*terms, *(column.name for column in table.inputs)])
+        yield f"“{test.name}” is not a column, and no rule concludes it.{hint}", True, test.name
+    else:
+        try:
+            finding_values(test, table)
+        except InputError as error:
+            yield error.cause, True, test.name
+        else:
+            yield from _value_faults(test, table.input(test.name))
+
+
+def _value_faults(test: Test, column: Column) -> Iterator[tuple[str, bool, str]]:
+    for value in () if test.op in ORDERINGS else test.values:
+        if not column.equals(value).any() and not (column.numeric and as_number(value) is not None):
+            values = column.present
+            hint = suggestion(value, values) or f" It holds {listing(values)}." * bool(values)
+            yield f"No case has the value “{value}” in “{column.name}”.{hint}", False, value
+
+
+def _class_problems(base: RuleBase, table: Table) -> Iterator[Problem]:
+    for name in base.setting("forbid"):
+        if fold(name) not in table.by_name:
+            yield Problem(f"The forbidden “{name}” is not a column.{suggestion(name, table.by_name)}", word=name)
+    for key, (rule, *_) in base.concluding.items():
+        if (column := table.by_name.get(key.name)) and column in table.inputs:
+            yield Problem(f"Rules conclude “{column.name}”, so the column of that name is not read.", rule)
+    if table.target is None or table.target.numeric:
+        return
+    try:
+        check_classes(base, table)
+    except InputError as error:
+        yield Problem(error.cause, base.concluding[base.final_conclusions[0].key][0], error=True)
+        return
+    classes = {fold(name) for name in (*table.classes, *base.setting("classes"))}
+    for term in base.final_conclusions:
+        name = term.value or term.name
+        if fold(name) not in classes and len(table.classes) > 1 and table.truth([name]).max() < 0:
+            hint = suggestion(name, table.classes) or " To make it one, list it on a “classes” line."
+            text = f"No rule uses “{term}”, and it is not a class of the data.{hint}"
+            yield Problem(text, base.concluding[term.key][0], word=name)
+    if base.setting("classes") and (unlisted := [c for c in table.classes if fold(c) not in map(fold, base.setting("classes"))]):
+        if (table.truth(base.setting("classes")) < 0)[table.labels.known].any():
+            yield Problem(f"The “classes” line leaves out {listing(unlisted)}, so those cases are always wrong.")
+
+
+def _duplicates(base: RuleBase) -> Iterator[Problem]:
+    first: dict[object, Rule] = {}
+    for rule in base.rules:
+        if (other := first.setdefault(rule.meaning, rule)) is not rule:
+            effect = "inflates belief" if rule.cf * other.cf > 0 else "works against it"
+            yield Problem(f"{rule.id} repeats {other.id} ({print_link(rule)}), which {effect}.", rule)
+
+
+def _clash(premise: Premise | None, base: RuleBase) -> str:
+    """The column whose tests under one AND cannot all hold, if there is one."""
+    if not (isinstance(premise, Gate) and premise.word == "and"):
+        return ""
+    by_column: dict[str, list[Premise]] = {}
+    for part in premise.parts:
+        test = part.part if isinstance(part, Not) else part
+        if isinstance(test, Test) and fold(test.name) not in base.concluded_names:
+            by_column.setdefault(fold(test.name), []).append(part)
+    for name, parts in by_column.items():
+        if len(parts) > 1:
+            values = {value for part in parts for test in tests_in(part) for value in test.values} or {"0", "1"}
+            numbers = sorted(number for value in values if (number := as_number(value)) is not None)
+            if len(numbers) == len(values):
+                around = [np.nextafter(number, way) for number in numbers for way in (-np.inf, np.inf)]
+                bare = any(not test.op for part in parts for test in tests_in(part))
+                column = Column(name, np.array([0.0, 1.0] if bare else [*numbers, *around]))
+            else:
+                distinct = tuple({fold(value): value for value in [*sorted(values), "yes", "no", "(other)"]}.values())
+                column = Column(name, np.arange(len(distinct)), distinct)
+            try:
+                if not np.min([finding_values(part, Table((column,))) for part in parts], axis=0).any():
+                    return name
+            except InputError:  # Tests of mixed kinds: the data will tell.
+                continue
+    return ""
+
+
+def _never_fire(engine: Engine) -> Iterator[Problem]:
+    """Carry the highest possible value up through the network."""
+    network, base = engine.network, engine.network.base
+    highest: dict[Node, float] = {}
+    for node in network.nodes:
+        if node.kind == TERM:
+            pairs = zip(node.rules, node.sources, strict=True)
+            gains = [max(engine.cf[rule], 0) * highest[source] for rule, source in pairs if highest[source] > base.threshold]
+            highest[node] = 1 - float(np.prod(1 - np.array(gains)))
+        elif node.kind == GATE:
+            highest[node] = 0 if _clash(node.premise, base) else sorted(highest[s] for s in node.sources)[-node.k]
+        else:
+            highest[node] = 1
+    for rule, node in zip(base.rules, network.premises, strict=True):
+        if highest[node] <= base.threshold:
+            column = _clash(node.premise, base)
+            why = f"its tests of “{column}” exclude each other" if column else "no evidence can lift its premise above the threshold"
+            yield Problem(f"{rule.id} can never fire: {why}.", rule)
+
+
+def _saturated(network: Network, cf: np.ndarray, values: np.ndarray) -> Iterator[Problem]:
+    for node in network.nodes:
+        if node.kind == TERM and len(node.rules) > 1 and not all(abs(cf[rule]) == 1 for rule in node.rules):
+            premises = values[[source.index for source in node.sources]]
+            evidence = cf[node.rules, None] * np.where(premises > network.base.threshold, premises, 0)
+            doubt = np.minimum(*((1 - np.maximum(sign * evidence, 0)).prod(axis=0) for sign in (1, -1)))
+            if (share := float((doubt <= 1 - SATURATED).mean())) >= 0.5:
+                text = f"“{node.label}” is saturated in {percent(share)} of the cases: further evidence cannot move it."
+                yield Problem(text, network.base.rules[node.rules[0]])
+
+
+def check(engine: Engine, table: Table | None) -> list[Problem]:
+    """Every problem, errors first."""
+    network, base = engine.network, engine.network.base
+    problems = name_problems(base, table)
+    impossible = list(_never_fire(engine))
+    problems += [*_duplicates(base), *impossible]
+    if table is not None and not any(problem.error for problem in problems):
+        values = engine.values(table)
+        known = {problem.rule.id for problem in problems if problem.rule and (problem.word or problem in impossible)}
+        for rule, node in zip(base.rules, network.premises, strict=True):
+            if rule.id not in known and values[node.index].max() <= base.threshold:
+                problems.append(Problem(f"{rule.id} fires on none of the {count(len(table), 'case')}.", rule))
+        problems += _saturated(network, engine.cf, values)
+    if table is not None and table.target is not None:
+        for rows in table.contradictions()[:20]:
+            names = [f"{table.case_name(row)} ({table.labels.text(row)})" for row in rows]
+            problems.append(Problem(f"{listing(names)} have the same findings but different classes.", rows=tuple(rows.tolist())))
+    return sorted(problems, key=lambda problem: not problem.error)

@@ -1,0 +1,249 @@
+"""The certainty-factor algebra and CFBP, compiled.
+
+The passes work on `lanes` cases at once: one for case-by-case training, a block for scoring. Arrays are
+nodes (or links) × lanes. They stay in one file because the compiler's cache only notices changes to the caller's file.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask
+from ..compiled import kernel
+from ..scoring import UNDECIDED
+from .network import GATE, NOT, Wiring
+
+TIE = 1e-9
+BLOCK = 128
+LIMIT = 0.99  # Training stops short of ±1, where a rule would silence all others of its sign.
+
+
+class Pass(NamedTuple):
+    """What a forward pass leaves for the backward pass."""
+
+    value: Floats
+    doubt_for: Floats  # Π(1 − e) over positive evidence, or 1 − MB
+    doubt_against: Floats  # Π(1 + e) over negative evidence, or 1 + MD
+    before: Floats  # per link, that product over the earlier links of its sign
+    delta: Floats
+
+
+@kernel(inline=True)
+def _new_pass(net: Wiring, lanes: int) -> Pass:
+    shape = (len(net.kinds), lanes)
+    return Pass(np.zeros(shape), np.ones(shape), np.ones(shape), np.ones((len(net.sources), lanes)), np.zeros(shape))
+
+
+@kernel(inline=True)
+def evidence(cf: float, premise: float, threshold: float) -> float:
+    return cf * premise if premise > threshold else 0.0
+
+
+@kernel(inline=True)
+def combine(doubt_for: float, doubt_against: float, emycin: bool) -> float:
+    """MB + MD, which the textbook form divides by 1 − min(MB, −MD)."""
+    total = doubt_against - doubt_for
+    return total / max(doubt_for, doubt_against, 1e-300) if emycin else total
+
+
+@kernel(inline=True)
+def combine_slopes(doubt_for: float, doubt_against: float, emycin: bool) -> tuple[float, float]:
+    """The slopes of `combine` along MB and MD."""
+    if not emycin:
+        return 1.0, 1.0
+    larger = max(doubt_for, doubt_against)
+    if larger == 0:
+        return 0.0, 0.0
+    return doubt_against / larger / larger, doubt_for / larger / larger
+
+
+@kernel(inline=True)
+def _gate(net: Wiring, node: int, value: Floats, lanes: int) -> None:
+    """The k-th greatest input."""
+    start, end, k = net.starts[node], net.starts[node + 1], net.ks[node]
+    for lane in range(lanes):
+        value[node, lane] = 1.0 if k == end - start else -1.0
+    for link in range(start, end):
+        source = net.sources[link]
+        if k == end - start:
+            for lane in range(lanes):
+                value[node, lane] = min(value[node, lane], value[source, lane])
+        elif k == 1:
+            for lane in range(lanes):
+                value[node, lane] = max(value[node, lane], value[source, lane])
+        else:
+            for lane in range(lanes):
+                if value[source, lane] > value[node, lane]:
+                    at_least = 0
+                    for other in range(start, end):
+                        at_least += value[net.sources[other], lane] >= value[source, lane]
+                    if at_least >= k:
+                        value[node, lane] = value[source, lane]
+
+
+@kernel(inline=True)
+def _forward(net: Wiring, cf: Floats, work: Pass, lanes: int, training: bool) -> None:
+    value, doubt_for, doubt_against, before, _ = work
+    for node in range(net.findings, np.uint32(len(net.kinds))):
+        if net.kinds[node] == GATE:
+            _gate(net, node, value, lanes)
+        elif net.kinds[node] == NOT:
+            source = net.sources[net.starts[node]]
+            for lane in range(lanes):
+                value[node, lane] = 1 - max(value[source, lane], 0.0)
+        else:
+            for lane in range(lanes):
+                doubt_for[node, lane] = doubt_against[node, lane] = 1.0
+            for link in range(net.starts[node], net.starts[node + 1]):
+                source, weight = net.sources[link], cf[net.rules[link]]
+                doubt = doubt_for if weight >= 0 else doubt_against
+                for lane in range(lanes):
+                    if training:
+                        before[link, lane] = doubt[node, lane]
+                    doubt[node, lane] *= 1 - evidence(abs(weight), value[source, lane], net.threshold)
+            for lane in range(lanes):
+                value[node, lane] = combine(doubt_for[node, lane], doubt_against[node, lane], net.emycin)
+
+
+@kernel(inline=True)
+def _backward(net: Wiring, cf: Floats, work: Pass, lanes: int, slope: Floats) -> None:
+    """Equations 1 and 3: from δ at the classes, add to each rule's `slope`, and leave δ at every node."""
+    value, after_for, after_against, before, delta = work
+    for node in range(len(net.kinds) - 1, net.findings - 1, -1):
+        start, end = np.int64(net.starts[node]), np.int64(net.starts[node + 1])
+        if net.kinds[node] == GATE:  # Error passes only through the input that the gate selected.
+            for lane in range(lanes):
+                for link in range(start, end):
+                    if value[net.sources[link], lane] == value[node, lane]:
+                        delta[net.sources[link], lane] += delta[node, lane]
+                        break
+        elif net.kinds[node] == NOT:
+            for lane in range(lanes):
+                if value[net.sources[start], lane] > 0:
+                    delta[net.sources[start], lane] -= delta[node, lane]
+        else:
+            # The factor for the other evidence is (earlier links) × (later links): no division, so ±1 is safe.
+            for lane in range(lanes):
+                along_mb, along_md = combine_slopes(after_for[node, lane], after_against[node, lane], net.emycin)
+                after_for[node, lane] = delta[node, lane] * along_mb
+                after_against[node, lane] = delta[node, lane] * along_md
+            for link in range(end - 1, start - 1, -1):
+                source, weight = net.sources[link], cf[net.rules[link]]
+                after = after_for if weight >= 0 else after_against
+                total = 0.0
+                for lane in range(lanes):
+                    premise = value[source, lane]
+                    error = after[node, lane] * before[link, lane] if premise > net.threshold else 0.0
+                    total += error * premise
+                    delta[source, lane] += error * weight
+                    after[node, lane] *= 1 - evidence(abs(weight), premise, net.threshold)
+                slope[net.rules[link]] += total
+
+
+@kernel(inline=True)
+def _winner(net: Wiring, value: Floats, lane: int) -> int:
+    best, top, second = 0, -2.0, -2.0
+    for index in range(len(net.outputs)):
+        cf = value[net.outputs[index], lane]
+        best = index if cf > top else best
+        second = max(second, min(top, cf))
+        top = max(top, cf)
+    if top <= TIE and net.default >= 0:
+        return net.default
+    if top - second <= TIE or (len(net.outputs) == 1 and top <= TIE):
+        return UNDECIDED
+    return best
+
+
+@kernel(inline=True)
+def _output_error(cf: float, wanted: bool) -> float:
+    """Equation 2, with no error for a wrong class that is already below 0."""
+    return 1 - cf if wanted else -max(cf, 0.0)
+
+
+@kernel(inline=True)
+def _load(findings: Floats, first: int, value: Floats) -> int:
+    lanes = min(value.shape[1], findings.shape[1] - first)
+    for node in range(len(findings)):
+        row = findings[node, first:]
+        for lane in range(lanes):
+            value[node, lane] = row[lane]
+    return int(lanes)
+
+
+@kernel()
+def propagate(net: Wiring, cf: Floats, findings: Floats, nodes: Ints) -> tuple[Floats, Ints]:
+    """The values of `nodes` (nodes × cases), and each case's winning class."""
+    cases = findings.shape[1]
+    values, choice = np.empty((len(nodes), cases)), np.empty(cases, np.intp)
+    work = _new_pass(net, min(BLOCK, cases))
+    for first in range(0, cases, BLOCK):
+        lanes = _load(findings, first, work.value)
+        _forward(net, cf, work, lanes, False)
+        for index in range(len(nodes)):
+            row, source = values[index, first:], nodes[index]
+            for lane in range(lanes):
+                row[lane] = work.value[source, lane]
+        for lane in range(lanes):
+            choice[first + lane] = _winner(net, work.value, lane)
+    return values, choice
+
+
+@kernel()
+def squared_error(scores: Floats, truth: Ints) -> float:
+    """The mean, over cases and classes, of the square of the error that CFBP descends."""
+    total = 0.0
+    for index in range(len(scores)):
+        for case in range(len(truth)):
+            total += _output_error(scores[index, case], truth[case] == index) ** 2
+    return total / max(scores.size, 1)
+
+
+@kernel()
+def backpropagate(net: Wiring, cf: Floats, findings: Floats, delta: Floats) -> tuple[Floats, Floats]:
+    """The slopes of Σ delta × (the classes' CFs) along the rules' CFs and along the findings."""
+    slope, along_findings = np.zeros(len(cf)), np.empty_like(findings)
+    work = _new_pass(net, min(BLOCK, findings.shape[1]))
+    for first in range(0, findings.shape[1], BLOCK):
+        lanes = _load(findings, first, work.value)
+        _forward(net, cf, work, lanes, True)
+        work.delta.fill(0)
+        for lane in range(lanes):
+            for index in range(len(net.outputs)):
+                work.delta[net.outputs[index], lane] = delta[index, first + lane]
+        _backward(net, cf, work, lanes, slope)
+        for node in range(len(findings)):
+            for lane in range(lanes):
+                along_findings[node, first + lane] = work.delta[node, lane]
+    return slope, along_findings
+
+
+@kernel()
+def cfbp_epoch(net: Wiring, cf: Floats, free: Mask, cases: Floats, truth: Ints, order: Ints, rate: float) -> None:
+    """Change the `free` CFs in place, case by case (`cases` is cases × findings). A right case changes nothing."""
+    work, slope = _new_pass(net, 1), np.zeros(len(cf))
+    for case in order:
+        for node in range(cases.shape[1]):
+            work.value[node, 0] = cases[case, node]
+        _forward(net, cf, work, 1, True)
+        if _winner(net, work.value, 0) == truth[case]:
+            continue
+        work.delta.fill(0)
+        for index in range(len(net.outputs)):
+            output = net.outputs[index]
+            work.delta[output, 0] = _output_error(work.value[output, 0], index == truth[case])
+        _backward(net, cf, work, 1, slope)
+        for rule in range(len(cf)):
+            limit = max(LIMIT, abs(cf[rule]))
+            cf[rule] = min(max(cf[rule] + rate * slope[rule] * free[rule], -limit), limit)
+            slope[rule] = 0.0
+
+
+@kernel()
+def sweep(net: Wiring, cf: Floats, rule: int, settings: Floats, findings: Floats, truth: Ints) -> Ints:
+    """How many cases are right with `rule` at each of `settings`."""
+    trial, right = cf.copy(), np.empty(len(settings), np.intp)
+    for index in range(len(settings)):
+        trial[rule] = settings[index]
+        right[index] = np.sum(propagate(net, trial, findings, net.outputs[:0])[1] == truth)
+    return right

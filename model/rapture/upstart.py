@@ -1,0 +1,74 @@
+"""UPSTART (Frean, 1990): hidden terms that stand for a class's false negatives or false positives."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Mask
+from ..data.table import Column, Role, Table
+from ..events import Event, Kind
+from ..rules.syntax import Rule, RuleBase, Setting, Term, Test
+from ..words import count, fold, unused_name
+from .adding import NAMED_CASES, STRENGTHS, Additions
+from .engine import Engine
+
+# Revises a rule base against a table: RAPTURE itself, one level down.
+Revise = Callable[[RuleBase, Table], RuleBase]
+FEWEST_CASES = 2  # A term for one case would only memorise it.
+
+
+def _train_unit(new: Additions, name: str, active: Mask, revise: Revise) -> RuleBase:
+    """Rules that put the term `name` above 0 on the `active` cases. Its rival is locked at the threshold."""
+    base, rest = new.engine.network.base, f"{name}-not"
+    target = Column(f"{name}?", active.astype(np.intp), (rest, name), role=Role.TARGET)
+    start = RuleBase(
+        (
+            Setting("classes", (name, rest)),
+            Setting("forbid", (*base.setting("forbid"), *sorted(base.concluded_names))),
+            *(line for line in base.lines if isinstance(line, Setting) and line.name in ("threshold", "combine")),
+            Rule("rest", None, Term(rest), base.threshold, locked=True),
+        )
+    )
+    unit = revise(start, Table((*new.table.inputs, target)))
+    # What counts against the rival counts for nothing once the rival is gone.
+    return unit.replacing({rule.id: None for rule in unit.concluding[Term(fold(rest))]})
+
+
+def _errors(new: Additions, engine: Engine) -> int:
+    return int((engine.predict(new.table).choice != new.truth).sum())
+
+
+def add_hidden_terms(new: Additions, revise: Revise, index: int) -> None:
+    """Try a term for the false negatives of one class, and one for its false positives. Keep those that help."""
+    term, label = new.terms[index], new.engine.classes[index]
+    errors = _errors(new, new.engine)
+    false_negatives = (new.truth == index) & (new.choice != index)
+    false_positives = (new.truth != index) & (new.choice == index)
+    for active, sign, role in ((false_negatives, 1, "missed"), (false_positives, -1, "false")):
+        if active.sum() < FEWEST_CASES or not new.allowed(Test(f"{role}-{label}"), term):
+            continue
+        name = unused_name(f"{role}-{label}", new.base.concluded_names | set(new.table.by_name))
+        unit = _train_unit(new, name, active, revise)
+        if Term(fold(name)) not in unit.concluding:
+            continue
+        trial = [replace(rule, id=f"{name}/{rule.id}") for rule in unit.rules]
+        link = Rule(f"{name}/link", Test(name), term)
+        engine = new.engine.rebuilt(new.base.adding([*trial, link]))
+        fewest, cf = min((_errors(new, engine.with_cf(-1, sign * strength)), strength) for strength in STRENGTHS[:-1])
+        if fewest >= errors:
+            continue
+        rules = [new.add(rule.premise, rule.conclusion, rule.cf) for rule in trial]
+        rules.insert(0, new.add(link.premise, term, sign * cf))
+        cases = f"{count(int(active.sum()), 'case')} " + (f"of {label} missed" if sign > 0 else f"taken for {label}")
+        new.events.append(
+            Event(
+                Kind.ADDED,
+                f"Added the hidden term {name}, for {cases}.",
+                f"UPSTART trained its {count(len(trial), 'rule')} to single those cases out, and it counts "
+                f"{'for' if sign > 0 else 'against'} {label}. Errors fell from {errors} to {fewest}.",
+                tuple(rule.id for rule in rules),
+                new.table.case_names(np.flatnonzero(active)[:NAMED_CASES]),
+            )
+        )
+        errors = fewest
