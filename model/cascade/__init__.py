@@ -1,0 +1,1 @@
+"""Knowledge-based cascade-correlation (Rivest and Shultz, 2002)."""

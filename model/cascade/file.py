@@ -1,0 +1,127 @@
+"""The .cascade file: JSON, with every source inside it."""
+
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import numpy as np
+
+from ..arrays import Floats
+from ..data.seen import Seen
+from ..errors import InputError, in_file
+from ..files import read_bytes, write_file
+from ..rapture.engine import Engine
+from ..rules.parser import parse_premise, parse_rules
+from ..rules.printer import print_premise
+from ..rules.syntax import Not, Setting, Test
+from .inputs import Input
+from .network import Cascade, Source, Unit
+from .rule_source import RuleSource
+
+FORMAT = "priorbench cascade"
+VERSION = 1
+
+
+class _Header(msgspec.Struct):
+    format: str
+    version: int
+
+
+class _Input(msgspec.Struct, omit_defaults=True):
+    mean: float
+    scale: Annotated[float, msgspec.Meta(gt=0)]
+    column: str = ""
+    finding: str = ""
+
+
+class _Unit(msgspec.Struct, omit_defaults=True):
+    weights: list[list[float]]
+    source: Annotated[int, msgspec.Meta(ge=0)] | None = None
+
+
+class _Model(msgspec.Struct, tag_field="kind"):
+    name: str
+    trained_on: str
+    seen: bytes
+
+
+class _Rules(_Model, tag="rules"):
+    rules: str
+
+
+class _Cascade(_Model, tag="cascade"):
+    target: str
+    inputs: list[_Input]
+    outputs: list[str]
+    units: list[_Unit]
+    weights: list[list[float]]
+    scale: tuple[float, float] | None = None
+    named: bool = True
+
+
+class _File(_Header):
+    models: Annotated[list[_Rules | _Cascade], msgspec.Meta(min_length=1)]
+
+
+def _record(model: Source, records: dict[Source, _Rules | _Cascade]) -> int:
+    """Each source is stored once, before those that hold it."""
+    if model not in records:
+        common = (model.name, model.trained_on, model.seen.keys.astype("<u8").tobytes())
+        if isinstance(model, RuleSource):
+            records[model] = _Rules(*common, str(model.engine.base.with_setting(Setting("classes", model.outputs))))
+        else:
+            units = [_Unit(unit.weights.tolist(), unit.source and _record(unit.source, records)) for unit in model.units]
+            inputs = [
+                _Input(x.mean, x.scale, x.reads) if isinstance(x.reads, str) else _Input(x.mean, x.scale, "", print_premise(x.reads))
+                for x in model.inputs
+            ]
+            weights = model.weights.tolist()
+            records[model] = _Cascade(*common, model.target, inputs, list(model.outputs), units, weights, model.scale, model.named)
+    return list(records).index(model)
+
+
+def write_cascade(path: Path, cascade: Cascade) -> None:
+    records: dict[Source, _Rules | _Cascade] = {}
+    _record(cascade, records)
+    write_file(path, msgspec.json.encode(_File(FORMAT, VERSION, list(records.values()))))
+
+
+def _input(record: _Input) -> Input:
+    finding = parse_premise(record.finding) if record.finding else None
+    if finding is not None and not isinstance(finding.part if isinstance(finding, Not) else finding, Test):
+        raise ValueError("an input is not a single test")
+    return Input(finding or record.column, record.mean, record.scale)
+
+
+def _weights(rows: list[list[float]]) -> Floats:
+    return np.clip(np.array(rows, float), -1e30, 1e30).astype(np.float32)
+
+
+def _model(record: _Rules | _Cascade, earlier: list[Source]) -> Source:
+    seen = Seen(np.unique(np.frombuffer(record.seen, "<u8")))
+    if isinstance(record, _Rules):
+        return RuleSource(Engine.of(parse_rules(record.rules)), record.name, record.trained_on, seen)
+    units = tuple(Unit(_weights(u.weights), None if u.source is None else earlier[u.source]) for u in record.units)
+    inputs, weights = tuple(map(_input, record.inputs)), _weights(record.weights)
+    cascade = Cascade(inputs, tuple(record.outputs), weights, units, record.target, record.scale, record.name, record.trained_on, seen, record.named)
+    cascade.check()
+    return cascade
+
+
+def read_cascade(path: Path) -> Cascade:
+    data = read_bytes(path).removeprefix(b"\xef\xbb\xbf")
+    with in_file(path):
+        try:
+            header = msgspec.json.decode(data, type=_Header)
+            if header.format != FORMAT:
+                raise ValueError(f"it says it is “{header.format}”")
+            if header.version <= VERSION:
+                models: list[Source] = []
+                for record in msgspec.json.decode(data, type=_File).models:
+                    models.append(_model(record, models))
+                if not isinstance(models[-1], Cascade):
+                    raise ValueError("its last model is not a cascade")
+                return models[-1]
+        except (ValueError, IndexError, RecursionError, msgspec.MsgspecError) as error:
+            raise InputError(f"This is not a cascade file, or it is damaged: {str(error).rstrip('.')}.") from None
+        raise InputError(f"It was saved by a newer priorbench (format {header.version}). Update priorbench to open it.")

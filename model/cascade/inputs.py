@@ -1,0 +1,78 @@
+"""Columns in any unit, as a cascade's inputs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from ..data.table import Table
+from ..errors import InputError
+from ..rapture.findings import finding_values
+from ..rapture.network import finding_key, finding_label
+from ..rules.syntax import Premise, Test, tests_in
+from ..words import fold
+
+MOST_VALUES = 100  # of one column; rarer values get no input
+
+
+@dataclass(frozen=True)
+class Input:
+    """A numeric column by name, or a finding such as `season = summer`. The network sees (x − mean) / scale."""
+
+    reads: str | Premise
+    mean: float = 0.0
+    scale: float = 1.0
+
+    @property
+    def name(self) -> str:
+        return self.reads if isinstance(self.reads, str) else finding_label(self.reads)
+
+    @property
+    def key(self) -> str:
+        return f"column {fold(self.reads)}" if isinstance(self.reads, str) else finding_key(self.reads)
+
+    @property
+    def column(self) -> str:
+        return self.reads if isinstance(self.reads, str) else next(tests_in(self.reads)).name
+
+    def read(self, table: Table) -> Floats:
+        """In the user's units, with NaN for a missing number."""
+        if isinstance(self.reads, str):
+            return table.input(self.reads).numbers(answers=True)
+        return finding_values(self.reads, table)
+
+
+def fitted_input(reads: str | Premise, table: Table) -> Input:
+    """Centred on the cases of `table`. Measurements are also scaled to a spread of 1."""
+    values = Input(reads).read(table)
+    known = values[~np.isnan(values)]
+    if not known.size:
+        return Input(reads)
+    measured = isinstance(reads, str) and np.ptp(known) > 0 and not table.input(reads).yes_no
+    return Input(reads, float(known.mean()), float(known.std()) if measured else 1.0)
+
+
+def inputs_for(table: Table) -> tuple[Input, ...]:
+    """An input for each numeric or yes/no column, and for each value of the others."""
+    reads: list[str | Premise] = []
+    for column in table.inputs:
+        if not column.known.any():
+            continue
+        if column.numeric or (column.yes_no and len(column.present) > 1):
+            reads.append(column.name)
+        else:
+            counts = np.bincount(column.codes[column.known])
+            common = np.sort(np.argsort(-counts, kind="stable")[:MOST_VALUES])
+            reads += [Test(column.name, "=", ((column.values or ())[code],)) for code in common if counts[code]]
+    if not reads:
+        raise InputError("There is no column to learn from, besides the class.")
+    return tuple(fitted_input(each, table) for each in reads)
+
+
+def encode(inputs: Sequence[Input], table: Table) -> Floats:
+    """Inputs × cases. A missing number counts as the mean."""
+    rows = np.empty((len(inputs), len(table)), np.float32)
+    for row, each in zip(rows, inputs, strict=True):
+        row[:] = np.clip(np.nan_to_num((each.read(table) - each.mean) / each.scale), -1e6, 1e6)
+    return rows

@@ -1,0 +1,286 @@
+"""KBCC's output and input phases, one epoch at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+from ..data.seen import Seen
+from ..data.table import Table
+from ..errors import InputError
+from ..events import Event, Kind
+from ..scoring import r_squared
+from ..words import brief, count, fold, percent
+from . import kernels
+from .inputs import fitted_input, inputs_for
+from .network import MAX_DEPTH, MAX_UNITS, Activations, Cascade
+from .pool import Offer, Pool, new_pool, normalised
+from .rule_source import RuleSource
+
+OUTPUT_RATE = 0.35
+OUTPUT_DECAY = 0.0001
+PHASE_EPOCHS = 100
+PATIENCE = 8
+OUTPUT_CHANGE = 0.01
+INPUT_CHANGE = 0.03
+GOOD_FIT = 0.9999  # the R² at which a numeric target counts as learned
+
+
+class Phase(StrEnum):
+    START = "Ready"
+    OUTPUT = "Output phase"
+    INPUT = "Input phase"
+    DONE = "Finished"
+
+
+@dataclass(frozen=True)
+class CascadeSettings:
+    seed: int = 0
+    max_recruits: int = 15
+    candidates: int = 8
+    offers: tuple[Offer, ...] = ()
+
+
+class Contest(NamedTuple):
+    """The candidates of an input phase."""
+
+    pool: Pool
+    scores: Floats
+    best_scores: Floats  # each candidate's best so far
+    best_weights: Floats
+
+
+class CascadeState(NamedTuple):
+    """A snapshot. With the cases and the settings, it alone decides the rest of the run."""
+
+    shape: Cascade  # In an output phase, its output weights are those that the phase began with.
+    accuracy: float  # on the training cases; R² for a numeric target
+    error: float  # mean squared
+    phase: Phase = Phase.START
+    epoch: int = 0
+    events: tuple[Event, ...] = ()
+    descent: Floats | None = None  # QuickProp's stack for the weights in training
+    began: int = 0  # the epoch at which the phase began
+    gained: int = 0  # the epoch at which its figure last changed enough
+    mark: float = 0.0  # that figure
+    contest: Contest | None = None
+
+    @property
+    def weights(self) -> Floats:
+        """The output weights."""
+        return self.descent[0] if self.phase == Phase.OUTPUT and self.descent is not None else self.shape.weights
+
+    @property
+    def model(self) -> Cascade:
+        return replace(self.shape, weights=self.weights.copy()) if self.phase == Phase.OUTPUT else self.shape
+
+    @property
+    def done(self) -> bool:
+        return self.phase == Phase.DONE
+
+    @property
+    def seen(self) -> Seen:
+        return self.shape.seen
+
+
+class Gauge:
+    """Measures a growing cascade on one table."""
+
+    def __init__(self, table: Table) -> None:
+        self.table, self.activations = table, Activations(table)
+        self._outputs: tuple[str, ...] = ()
+        self._truth = np.empty(0, np.int32)
+
+    def truth(self, cascade: Cascade) -> np.ndarray:
+        if cascade.outputs is not self._outputs:
+            self._outputs = cascade.outputs
+            if cascade.scale is None:
+                self._truth = self.table.truth(cascade.outputs).astype(np.int32)
+            else:
+                assert self.table.target is not None
+                self._truth = (self.table.target.numbers() - cascade.scale[0]) / cascade.scale[1]
+        return self._truth
+
+    def measure(self, cascade: Cascade, weights: Floats) -> tuple[Floats, float]:
+        """The outputs' net input under `weights`, and the accuracy."""
+        net, truth = weights @ self.activations.of(cascade), self.truth(cascade)
+        if cascade.scale is not None:
+            return net, r_squared(net[0], truth)
+        return net, kernels.count_right(net, truth) / len(truth)
+
+
+class CascadeTrainer:
+    """Grows a cascade on the labelled cases of `table`, and never sees any other case."""
+
+    def __init__(self, table: Table, settings: CascadeSettings) -> None:
+        self.table, self.settings = table.labelled, settings
+        self._gauge = Gauge(self.table)
+        self._targets: tuple[object, Floats] | None = None
+        self._input_phase: tuple[object, Floats, Floats] | None = None
+
+    def start(self, name: str = "") -> CascadeState:
+        """Outputs wired straight to the inputs, with small random weights."""
+        target, inputs = self.table.target, inputs_for(self.table)
+        assert target is not None
+        scale = (float(target.cells.mean()), float(target.cells.std()) or 1.0) if target.numeric else None
+        outputs = (target.name,) if scale else self.table.classes
+        weights = self._rng(0).uniform(-1, 1, (len(outputs), 1 + len(inputs))) / np.sqrt(1 + len(inputs))
+        cascade = Cascade(inputs, outputs, weights.astype(np.float32), (), target.name, scale, name, named=self.table.named)
+        return self.resume(cascade)
+
+    def resume(self, cascade: Cascade, epoch: int = 0) -> CascadeState:
+        """A state from which `cascade` trains on, with a new output phase."""
+        _, accuracy, error = self._outputs(cascade, cascade.weights)
+        return CascadeState(cascade, accuracy, error, epoch=epoch)
+
+    def run(self, state: CascadeState) -> Iterator[CascadeState]:
+        while not state.done:
+            yield (state := self.step(state))
+
+    def finish(self, state: CascadeState) -> CascadeState:
+        while not state.done:
+            state = self.step(state)
+        return state
+
+    def step(self, state: CascadeState) -> CascadeState:
+        """One epoch, or one change of phase."""
+        if state.phase == Phase.START:
+            return self._begin(state)
+        if state.done:
+            return state
+        over = state.epoch - state.gained >= PATIENCE or state.epoch - state.began >= PHASE_EPOCHS
+        if state.phase == Phase.INPUT:
+            return self.recruit(state) if over else self._input_epoch(state)
+        learned = state.accuracy >= (GOOD_FIT if state.shape.scale else 1)
+        return self._end_output_phase(state, learned) if over or learned else self._output_epoch(state)
+
+    def _rng(self, epoch: int, purpose: int = 0) -> np.random.Generator:
+        return np.random.default_rng((self.settings.seed, epoch, purpose))
+
+    def _outputs(self, cascade: Cascade, weights: Floats) -> tuple[Floats, float, float]:
+        """The residual, the accuracy and the mean squared error."""
+        if self._targets is None or self._targets[0] is not cascade.outputs:
+            truth = self._gauge.truth(cascade)
+            wanted = truth[None] if cascade.scale else truth == np.arange(len(cascade.outputs))[:, None]
+            self._targets = cascade.outputs, wanted.astype(np.float32)
+        net, accuracy = self._gauge.measure(cascade, weights)
+        return net, accuracy, kernels.residuals(net, self._targets[1], cascade.scale is not None) / net.size
+
+    def _begin(self, state: CascadeState) -> CascadeState:
+        trained_on = f"{count(len(self.table), 'case')}" + (f" of {self.table.name}" if self.table.name else "")
+        cascade = replace(state.shape, seen=state.seen | Seen.of(self.table), trained_on=trained_on)
+        event = Event(Kind.PHASE, "Output phase: training the weights into the outputs.")
+        return self._output_phase(cascade, state.epoch, event)
+
+    def _output_phase(self, cascade: Cascade, epoch: int, event: Event) -> CascadeState:
+        descent = np.zeros((4, *cascade.weights.shape), np.float32)
+        descent[0] = cascade.weights
+        accuracy, error = self._output_slopes(cascade, descent)
+        return CascadeState(cascade, accuracy, error, Phase.OUTPUT, epoch, (event,), descent, epoch, epoch, error)
+
+    def _output_slopes(self, cascade: Cascade, descent: Floats) -> tuple[float, float]:
+        residual, accuracy, error = self._outputs(cascade, descent[0])
+        descent[1] = residual @ self._gauge.activations.of(cascade).T + OUTPUT_DECAY * descent[0]
+        return accuracy, error
+
+    def _output_epoch(self, state: CascadeState) -> CascadeState:
+        assert state.descent is not None
+        rates = np.full(len(state.shape.outputs), OUTPUT_RATE / len(self.table), np.float32)
+        if state.shape.scale:  # A linear output has no flat ends to damp a step that is too long.
+            rates /= state.descent.shape[2]
+        descent, epoch = kernels.quickprop(state.descent, rates), state.epoch + 1
+        accuracy, error = self._output_slopes(state.shape, descent)
+        gain = (epoch, error) if abs(error - state.mark) > OUTPUT_CHANGE * state.mark else (state.gained, state.mark)
+        return CascadeState(state.shape, accuracy, error, Phase.OUTPUT, epoch, (), descent, state.began, *gain)
+
+    def _end_output_phase(self, state: CascadeState, learned: bool) -> CascadeState:
+        cascade, epoch = state.model, state.epoch
+        fit = f"R² is {brief(state.accuracy, 3)}" if cascade.scale else f"{percent(state.accuracy)} of the training cases are right"
+        if learned or len(cascade.units) >= self.settings.max_recruits:
+            limit = f"the limit of {count(self.settings.max_recruits, 'recruit')} is reached"
+            event = Event(Kind.STOPPED, f"Stopped: {fit if learned else limit}.", "" if learned else f"{fit}.")
+            return CascadeState(cascade, state.accuracy, state.error, Phase.DONE, epoch, (event,))
+        cascade = self._with_findings(cascade)
+        pool, weights = new_pool(cascade, self._offers(cascade), self.settings.candidates, self._rng(epoch, 1))
+        descent = np.zeros((4, *weights.shape), np.float32)
+        descent[0] = weights
+        scores = self._input_slopes(cascade, pool, descent)
+        why = "The error stopped falling" if epoch - state.began < PHASE_EPOCHS else f"{PHASE_EPOCHS} epochs are up"
+        text = f"Input phase: {count(len(scores), 'candidate')} compete to track the error that is left."
+        events = (Event(Kind.PHASE, text, f"{why}, and {fit}."),)
+        contest = Contest(pool, scores, scores, weights)
+        mark = float(scores.max())
+        return CascadeState(cascade, state.accuracy, state.error, Phase.INPUT, epoch, events, descent, epoch, epoch, mark, contest)
+
+    def _offers(self, cascade: Cascade) -> list[Offer]:
+        """Those that keep the cascade within the limits of what can be saved and opened."""
+        offers = self.settings.offers
+        if any(offer.source.depth >= MAX_DEPTH for offer in offers):
+            raise InputError(f"Sources cannot be nested more than {MAX_DEPTH} deep.")
+        return [offer for offer in offers if cascade.size + offer.source.size < MAX_UNITS and offer.source.inputs]
+
+    def _with_findings(self, cascade: Cascade) -> Cascade:
+        """Add an input for each finding of an offered rule base that the data can supply."""
+        have = {each.key for each in cascade.inputs}
+        columns = {fold(column.name) for column in self.table.inputs}
+        extra = {
+            each.key: each.reads
+            for offer in self.settings.offers
+            if isinstance(offer.source, RuleSource)
+            for each in offer.source.inputs
+            if each.key not in have and fold(each.column) in columns
+        }
+        return cascade.with_inputs(tuple(fitted_input(reads, self.table) for reads in extra.values())) if extra else cascade
+
+    def _residual(self, cascade: Cascade, pool: Pool) -> tuple[Floats, Floats]:
+        """What stays fixed in an input phase: the error to track, and the candidates' rates."""
+        if self._input_phase is None or self._input_phase[0] is not pool:
+            error = normalised(self._outputs(cascade, cascade.weights)[0])
+            self._input_phase = pool, error, pool.rates(len(self.table), cascade.weights.shape[1])
+        return self._input_phase[1:]
+
+    def _input_slopes(self, cascade: Cascade, pool: Pool, descent: Floats) -> Floats:
+        scores, descent[1] = pool.score(descent[0], self._gauge.activations.of(cascade), self._residual(cascade, pool)[0])
+        return scores
+
+    def _input_epoch(self, state: CascadeState) -> CascadeState:
+        assert state.descent is not None
+        assert state.contest is not None
+        pool, _, best_scores, best_weights = state.contest
+        descent, epoch = kernels.quickprop(state.descent, self._residual(state.shape, pool)[1]), state.epoch + 1
+        scores = self._input_slopes(state.shape, pool, descent)
+        best_weights = np.where((scores > best_scores)[pool.owners, None], descent[0], best_weights)
+        contest = Contest(pool, scores, np.fmax(scores, best_scores), best_weights)
+        top = float(scores.max())
+        gain = (epoch, top) if abs(top - state.mark) > INPUT_CHANGE * state.mark else (state.gained, state.mark)
+        return CascadeState(state.shape, state.accuracy, state.error, Phase.INPUT, epoch, (), descent, state.began, *gain, contest)
+
+    def recruit(self, state: CascadeState, chosen: int | None = None) -> CascadeState:
+        """Install the best candidate, or the `chosen` one, with the best weights that it had in the phase."""
+        assert state.contest is not None
+        pool, _, scores, weights = state.contest
+        ranking = np.argsort(-scores, kind="stable").tolist()
+        winner = ranking[0] if chosen is None else chosen
+        unit, old = pool.unit(weights, winner), state.shape
+        error = self._residual(old, pool)[0]
+        blank = np.zeros((len(old.outputs), unit.end - unit.first), np.float32)
+        cascade = replace(old, units=(*old.units, unit), weights=np.hstack([old.weights, blank]))
+        covariance = error @ self._gauge.activations.of(cascade)[unit.first :].T
+        cascade.weights[:, unit.first :] = -np.sign(covariance) * self._rng(state.epoch, 2).uniform(0, 0.1, blank.shape)
+        if unit.source:
+            cascade = replace(cascade, seen=cascade.seen | unit.source.seen)
+        what = f"the source “{unit.source.name or 'source'}”" if unit.source else "a sigmoid unit"
+        why = "because it tracked the remaining error best" if winner == ranking[0] else "by your choice"
+        event = Event(
+            Kind.RECRUITED,
+            f"Recruited {what} as unit {len(cascade.units)}, {why}.",
+            "Its input weights are now frozen, and the output weights train again.",
+            gain=float(scores[winner]),
+            runners_up=tuple((pool.names[i], float(scores[i])) for i in ranking if i != winner)[:3],
+        )
+        return self._output_phase(cascade, state.epoch, event)
