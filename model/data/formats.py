@@ -1,0 +1,136 @@
+"""The file formats that describe their own columns: ARFF, Orange's .tab, and C4.5's .names with .data."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from ..errors import InputError, in_file
+from ..files import read_text
+from ..words import fold
+from .cells import Type
+from .sheets import WORKBOOKS, Declared, Sheet, delimited, workbook
+from .table import Role
+
+SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".arff", ".names", ".data", ".test", *WORKBOOKS)
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_ARFF_TOKEN = re.compile(rf"{_QUOTED}|[{{}},]|%.*|[^\s{{}},%]+")
+_ORANGE_TYPES = {"d": Type.CATEGORY, "discrete": Type.CATEGORY, "c": Type.NUMBER, "continuous": Type.NUMBER}
+_ORANGE_TEXTS = {"s", "string", "text", "t", "time"}
+_ORANGE_ROLES = {"class": Role.TARGET, "meta": Role.LABEL, "ignore": Role.IGNORED, "weight": Role.IGNORED}
+
+
+def read_sheets(path: Path) -> list[Sheet]:
+    """The sheets of a workbook, or the one table of any other file."""
+    suffix = path.suffix.lower()
+    with in_file(path):
+        if suffix in WORKBOOKS:
+            return workbook(path)
+        if suffix in (".names", ".data", ".test"):
+            return [_c45(path)]
+        text = read_text(path)
+        if suffix == ".arff":
+            return [_arff(text)]
+        return [_orange(delimited(text, separator="\t" if suffix in (".tab", ".tsv") and "\t" in text else ""))]
+
+
+def _unquote(token: str) -> str:
+    return re.sub(r"\\(.)", r"\1", token[1:-1]) if len(token) > 1 and token[0] == token[-1] in "'\"" else token
+
+
+def _fields(tokens: list[str]) -> list[list[str]]:
+    fields: list[list[str]] = [[]]
+    for token in tokens:
+        if token == ",":
+            fields.append([])
+        else:
+            fields[-1].append(_unquote(token))
+    return fields
+
+
+def _arff_row(tokens: list[str], defaults: list[str]) -> list[str]:
+    if tokens[0] != "{":
+        cells = tokens[: tokens.index("{") - 1] if "{" in tokens else tokens  # A weight may follow in braces.
+        row = [" ".join(field) for field in _fields(cells)] if "," in cells else list(map(_unquote, cells))
+        if len(row) != len(defaults):
+            raise InputError(f"The row has {len(row)} values, but {len(defaults)} attributes are declared.")
+        return row
+    row = defaults.copy()
+    for index, *value in filter(None, _fields(tokens[1 : tokens.index("}") if "}" in tokens else None])):
+        if not (index.isdecimal() and len(index) < 9 and int(index) < len(row)):
+            raise InputError(f"“{index}” is not the number of an attribute.")
+        row[int(index)] = " ".join(value)
+    return row
+
+
+def _arff(text: str) -> Sheet:
+    declared, defaults, rows, lines = [], [], [], []
+    in_data = False
+    for number, line in enumerate(text.splitlines(), start=1):
+        tokens = [token for token in _ARFF_TOKEN.findall(line) if token[0] != "%"]
+        if not tokens:
+            continue
+        if in_data:
+            try:
+                rows.append(_arff_row(tokens, defaults))
+            except InputError as error:
+                raise InputError(error.cause, line=number) from None
+            lines.append(number)
+        elif tokens[0].lower() == "@attribute":
+            kind = tokens[2].lower() if len(tokens) > 2 else ""
+            if kind == "{" and len(tokens) > 3:
+                declared.append(Declared(_unquote(tokens[1]), Type.CATEGORY))
+                defaults.append(" ".join(_fields([token for token in tokens[3:] if token != "}"])[0]))
+            elif kind in ("numeric", "real", "integer", "string", "date"):
+                numeric = kind not in ("string", "date")
+                declared.append(Declared(_unquote(tokens[1]), Type.NUMBER if numeric else None))
+                defaults.append("0" if numeric else "")
+            else:
+                raise InputError("An attribute needs a name, and numeric, string, date or {values}.", line=number)
+        else:
+            in_data = tokens[0].lower() == "@data"
+    if not (in_data and declared):
+        raise InputError("An ARFF file needs @attribute lines and then @data.")
+    return Sheet("", rows, lines, ",", declared)
+
+
+def _orange(sheet: Sheet) -> Sheet:
+    """Orange's three header lines (names, types, roles), if the sheet has them."""
+    if len(sheet.rows) < 3:
+        return sheet
+    names, types, roles = ([*row, *[""] * len(sheet.rows[0])][: len(sheet.rows[0])] for row in sheet.rows[:3])
+    flags = [[flag for flag in fold(cell).split() if "=" not in flag] for cell in roles]
+    found = [[role for name, role in _ORANGE_ROLES.items() if {name, name[0]} & set(cell)] for cell in flags]
+    typed = [fold(cell) in _ORANGE_TYPES or fold(cell) in _ORANGE_TEXTS or " " in cell.strip() for cell in types]
+    if not (all(typed) and all(len(f) == len(c) for f, c in zip(found, flags, strict=True)) and not all(flags)):
+        return sheet
+    declared = [
+        Declared(name, _ORANGE_TYPES.get(fold(kind)), next(iter(role), Role.LABEL if fold(kind) in _ORANGE_TEXTS else None))
+        for name, kind, role in zip(names, types, found, strict=True)
+    ]
+    return replace(sheet, rows=sheet.rows[3:], lines=sheet.lines[3:], declared=declared)
+
+
+def _c45_columns(text: str) -> list[Declared]:
+    """None where the file is prose, as most .names files are."""
+    entries = re.sub(r"(?m)\|.*$", "", text).replace("\r", "")
+    first, *rest = [entry.strip().rstrip(".") for entry in re.sub(r",\s*\n", ",", entries).splitlines() if entry.strip()] or [""]
+    if ":" in first or not rest or not all(":" in entry for entry in rest):
+        return []
+    columns = []
+    for entry in rest:
+        name, kind = (part.strip() for part in entry.split(":", 1))
+        role = Role.TARGET if fold(name) == fold(first) else {"ignore": Role.IGNORED, "label": Role.LABEL}.get(fold(kind))
+        columns.append(Declared(name, Type.NUMBER if fold(kind) == "continuous" else Type.CATEGORY, role))
+    has_class = any(column.role == Role.TARGET for column in columns)
+    return columns if has_class else [*columns, Declared("class", Type.CATEGORY, Role.TARGET)]
+
+
+def _c45(path: Path) -> Sheet:
+    names = path if path.suffix.lower() == ".names" else path.with_suffix(".names")
+    data = path.with_suffix(".data") if path == names else path
+    if not data.exists() and path == names:
+        raise InputError(f"A .names file only describes columns. The cases belong in {data.name}, beside it.")
+    declared = _c45_columns(read_text(names)) if names.is_file() else []
+    text = read_text(data)
+    with in_file(data):
+        return replace(delimited(re.sub(r"(?m)\|.*$|\.[ \t]*\r?$", "", text) if declared else text), declared=declared)

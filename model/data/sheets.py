@@ -1,0 +1,97 @@
+"""Files as grids of text, before anything is known about their columns."""
+
+import csv
+import datetime
+import io
+import re
+import zipfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import clevercsv
+import python_calamine
+
+from ..errors import InputError
+from ..files import read_bytes
+from ..words import exact
+from .cells import Type
+from .table import Role
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+MAX_CELLS = 50_000_000
+MAX_COLUMNS = 20_000
+MAX_UNPACKED = 1_000_000_000
+_SAMPLE_LINES = 60
+
+
+@dataclass(frozen=True)
+class Declared:
+    """A column as its file describes it."""
+
+    name: str
+    type: Type | None = None
+    role: Role | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    name: str
+    rows: list[list[str]]
+    lines: list[int]  # where each row stands in the file
+    separator: str = ""  # of delimited text
+    declared: list[Declared] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        width = max(map(len, self.rows), default=0)
+        if width > MAX_COLUMNS or width * len(self.rows) > MAX_CELLS:
+            raise InputError(f"The table is past the limit of {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells.")
+
+
+def delimited(text: str, name: str = "", separator: str = "") -> Sheet:
+    """CSV, TSV and their kin."""
+    if stated := re.match(r'"?sep=(.)"?[,;]*\r?(?=\n)', text, re.IGNORECASE):
+        separator, text = stated[1], text[stated.end() :]
+    sample = "\n".join(line[:2000] for line in text[:500_000].splitlines()[:_SAMPLE_LINES] if line.strip())
+    dialect = clevercsv.Detector().detect(sample, delimiters=[separator] if separator else [",", ";", "\t", "|"])
+    separator = separator or (dialect.delimiter if dialect else ",")
+    if not separator and len({len(line.split()) for line in sample.splitlines()}) == 1:
+        separator, text = " ", re.sub(r"(?m)^ +| +(?=\r?$)", "", text)
+    quote = "'" if dialect and dialect.quotechar == "'" and '"' not in text else '"'
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator or "\t", quotechar=quote, skipinitialspace=True)
+    rows, lines, line = [], [], 1
+    try:
+        for row in reader:
+            if reader.line_num > line and any(cell.count(separator) >= 2 * len(row) for cell in row if "\n" in cell):
+                raise InputError("A quotation mark is not closed.", line=line)
+            rows.append(row)
+            lines.append(line)
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"The row cannot be read ({error}). Is a quotation mark not closed?", line=line) from None
+    return Sheet(name, rows, lines, separator)
+
+
+def _cell_text(cell: object) -> str:
+    match cell:
+        case float():
+            return exact(float(f"{cell:.15g}"))
+        case datetime.datetime() if cell.time() == datetime.time():
+            return str(cell.date())
+    return str(cell)
+
+
+def workbook(path: Path) -> list[Sheet]:
+    data = io.BytesIO(read_bytes(path))
+    try:
+        if zipfile.is_zipfile(data) and sum(part.file_size for part in zipfile.ZipFile(data).infolist()) > MAX_UNPACKED:
+            raise InputError(f"The workbook unpacks to more than the limit of {MAX_UNPACKED // 10**6:,} MB.")
+        data.seek(0)
+        book = python_calamine.CalamineWorkbook.from_filelike(data)
+        hidden_last = sorted(book.sheets_metadata, key=lambda sheet: sheet.visible != python_calamine.SheetVisibleEnum.Visible)
+        grids = {sheet.name: book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False) for sheet in hidden_last}
+    except (python_calamine.CalamineError, zipfile.BadZipFile, NotImplementedError, OSError) as error:
+        raise InputError(f"This is not a workbook that can be read ({error}).") from None
+    return [
+        Sheet(name, [list(map(_cell_text, row)) for row in grid], list(range(1, len(grid) + 1)))
+        for name, grid in grids.items()
+    ]
