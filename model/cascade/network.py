@@ -9,9 +9,11 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats
+from ..data.roles import Expected
 from ..data.seen import NOTHING_SEEN, Seen
 from ..data.table import Table
 from ..scoring import Predictions
+from ..words import fold
 from . import kernels
 from .inputs import Input, encode
 from .rule_source import RuleSource
@@ -125,6 +127,15 @@ class Cascade:
         if self.scale is not None:
             return net * self.scale[1] + self.scale[0], None
         return 0.5 + 0.5 * np.tanh(net / 2), net.argmax(axis=0)
+
+    def logits(self, inputs: Floats) -> Floats:
+        """Log probabilities of the classes, up to a constant for each case."""
+        net = self.weights @ self.rows(inputs.astype(np.float64))[0]
+        return np.asarray(1e-9 * net - np.logaddexp(0, -net))
+
+    def expected(self, *, labelled: bool = True) -> Expected:
+        """What this cascade tells about a table that goes with it."""
+        return Expected(frozenset(fold(each.column) for each in self.inputs), self.outputs, self.target, labelled)
 
     def predict(self, table: Table) -> Predictions:
         return Predictions(table, self.outputs, *self.answer(encode(self.inputs, table)))

@@ -14,6 +14,7 @@ from ..data.seen import Seen
 from ..data.table import Table
 from ..errors import InputError
 from ..events import Event, Kind
+from ..method import Method
 from ..scoring import r_squared
 from ..words import brief, count, fold, percent
 from . import kernels
@@ -41,6 +42,7 @@ class Phase(StrEnum):
 @dataclass(frozen=True)
 class CascadeSettings:
     seed: int = 0
+    method: Method = Method.PAPER
     max_recruits: int = 15
     candidates: int = 8
     offers: tuple[Offer, ...] = ()

@@ -13,7 +13,7 @@ from .cells import MISSING, Cells, Type, decimal_marks, type_column
 from .formats import read_sheets
 from .header import Body, find_body
 from .roles import Expected, expand_sequence, guess_target, is_group, is_label, is_measurement, is_sequence
-from .sheets import Sheet
+from .sheets import Sheet, headings
 from .table import Column, Role, Table
 
 _NOTHING_EXPECTED = Expected()
@@ -52,8 +52,7 @@ def _choose_sheet(sheets: list[Sheet], name: str | None, expected: Expected) -> 
         raise InputError("The workbook has no sheets.")
 
     def fit(sheet: Sheet) -> tuple[int, bool]:
-        found = expected.columns & {fold(cell) for row in sheet.rows[:20] for cell in row}
-        return len(found), sum(sum(map(bool, row)) > 1 for row in sheet.rows[:50]) > 2
+        return len(expected.columns & headings([sheet])), sum(sum(map(bool, row)) > 1 for row in sheet.rows[:50]) > 2
 
     return max(sheets, key=fit)
 

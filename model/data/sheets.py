@@ -13,7 +13,7 @@ import python_calamine
 
 from ..errors import InputError
 from ..files import read_bytes
-from ..words import exact
+from ..words import exact, fold
 from .cells import Type
 from .table import Role
 
@@ -45,6 +45,12 @@ class Sheet:
         width = max(map(len, self.rows), default=0)
         if width > MAX_COLUMNS or width * len(self.rows) > MAX_CELLS:
             raise InputError(f"The table is past the limit of {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells.")
+
+
+def headings(sheets: list[Sheet]) -> frozenset[str]:
+    """The folded texts that could be names of columns."""
+    declared = {fold(column.name) for sheet in sheets for column in sheet.declared}
+    return frozenset(declared | {fold(cell) for sheet in sheets for row in sheet.rows[:20] for cell in row})
 
 
 def delimited(text: str, name: str = "", separator: str = "") -> Sheet:

@@ -161,6 +161,9 @@ class Table:
     def __len__(self) -> int:
         return len(self.columns[0].cells) if self.columns else 0
 
+    def __bool__(self) -> bool:
+        return True
+
     @cached_property
     def by_name(self) -> dict[str, Column]:
         return {fold(column.name): column for column in self.columns}
@@ -222,6 +225,10 @@ class Table:
         if not known.any():
             raise InputError("No case has a class.")
         return self if known.all() else self.take(np.flatnonzero(known))
+
+    @property
+    def unlabelled(self) -> Table:
+        return replace(self, columns=tuple(replace(c, role=Role.IGNORED) if c is self.target else c for c in self.columns))
 
     def case_name(self, row: int) -> str:
         name = next((column.text(row) for column in self.having(Role.LABEL)), "")

@@ -9,10 +9,11 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..data.table import Table
+from ..errors import InputError
 from ..rules.syntax import RuleBase
 from ..scoring import Predictions
 from . import kernels
-from .classes import class_terms
+from .classes import check_classes, class_terms
 from .findings import findings_matrix
 from .network import Network
 
@@ -27,6 +28,15 @@ class Engine:
         """Compile `base`, with the labels of `table` as its classes unless it states them."""
         network = Network(base, class_terms(base, table))
         return cls(network, network.cf)
+
+    @classmethod
+    def for_cases(cls, base: RuleBase, table: Table) -> Engine:
+        """For answering cases, whose class column, if they have one, may have nothing to do with the rules."""
+        try:
+            check_classes(base, table)
+        except InputError:
+            return cls.of(base)
+        return cls.of(base, table)
 
     @property
     def base(self) -> RuleBase:

@@ -82,8 +82,11 @@ class Consultation:
         column = self.case.input(next(tests_in(node.premise)).name)
         return f"{column.name} is {column.text(0) or 'unknown'}"
 
-    def how(self, node: Node) -> Step:
-        return self._how(node, set(), 0)
+    def hows(self) -> list[Step]:
+        """HOW for the leading class, and for every other that has any evidence, in order of rank."""
+        nodes = [self.network.outputs[self.engine.classes.index(name)] for name, _ in self.ranking]
+        told: set[Node] = set()
+        return [self._how(node, told, 0) for node in nodes if node is nodes[0] or any(map(self.evidence, node.rules))]
 
     def _how(self, node: Node, told: set[Node], depth: int) -> Step:
         value = self.value(node)

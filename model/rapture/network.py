@@ -63,9 +63,9 @@ class Network:
     `not` is pushed down to findings and terms, which keeps a missing cell at 0 under any negation.
     """
 
-    def __init__(self, base: RuleBase, classes: Mapping[str, Term]) -> None:
-        self.base, self.class_terms = base, dict(classes)
-        self.classes = tuple(classes)
+    def __init__(self, base: RuleBase, class_terms: Mapping[str, Term]) -> None:
+        self.base, self.class_terms = base, dict(class_terms)
+        self.classes = tuple(class_terms)
         self.by_key: dict[str, Node] = {}
         self._terms: dict[Term, Node] = {}
         self._add_terms()
@@ -77,9 +77,13 @@ class Network:
             target.rules.append(index)
             self.premises.append(source)
             self.conclusions.append(target)
-        self.outputs = [self._terms[term.key] for term in classes.values()]
+        self.outputs = [self._terms[term.key] for term in class_terms.values()]
         self.findings = [node for node in self.by_key.values() if node.kind == FINDING]
         self.nodes = self._sorted()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickle the rules, not the linked nodes, whose depth has no limit."""
+        return Network, (self.base, self.class_terms)
 
     def _add_terms(self) -> None:
         for name, term in self.class_terms.items():

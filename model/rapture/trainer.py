@@ -13,6 +13,7 @@ from ..data.seen import NOTHING_SEEN, Seen
 from ..data.table import Table
 from ..errors import InputError
 from ..events import Event, Kind
+from ..method import Method
 from ..rules.printer import print_link
 from ..rules.syntax import RuleBase, Setting, ids_after
 from ..words import brief, count, fold, listing
@@ -47,6 +48,7 @@ class Phase(StrEnum):
 @dataclass(frozen=True)
 class RaptureSettings:
     seed: int = 0
+    method: Method = Method.PAPER
     rate: float = 0.05
     decay: float = 0.005  # taken off the size of each CF in every epoch
     add: bool = True
@@ -131,6 +133,10 @@ class RaptureTrainer:
         while not (state.done or state.events or state.epoch > epoch):
             state = steps[state.phase](state)
         return state
+
+    def sharpness(self, _state: RaptureState) -> float:
+        """T, where softmax(T × CF) gives probabilities. This method fits none, so it is a round figure."""
+        return 10.0
 
     def _bind(self, network: Network) -> tuple[Network, Floats, np.ndarray, Mask]:
         """The cases × findings, their classes, and which CFs may move."""

@@ -1,0 +1,1 @@
+"""The window, the open project, the training worker and the command line."""

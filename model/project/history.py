@@ -1,0 +1,102 @@
+"""What a study's history says about one rule, one edit or one change."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Ints
+from ..data.table import Table
+from ..events import Event, Kind
+from ..progress import Progress, unwatched
+from ..rapture.engine import Engine
+from ..rapture.measures import Effects
+from ..rapture.trainer import RaptureState
+from ..rules.changes import Change, changes
+from ..rules.syntax import RuleBase
+from .study import Frame
+
+Frames = tuple[Frame[RaptureState], ...]
+
+
+@dataclass(frozen=True)
+class RuleHistory:
+    origin: str
+    cfs: list[tuple[int, float]]  # by epoch; NaN while the rule is not there
+    events: list[tuple[int, Event]]
+
+
+def rule_history(frames: Frames, rule_id: str) -> RuleHistory:
+    cfs, events = [], []
+    for frame in frames:
+        engine, epoch = frame.state.model, frame.state.epoch
+        index = engine.network.rule_index.get(rule_id)
+        cfs.append((epoch, float("nan") if index is None else float(engine.cf[index])))
+        events += [(epoch, event) for event in frame.state.events if rule_id in event.rules]
+    if rule_id in frames[0].state.model.network.rule_index:
+        origin = "In the rules from the start."
+    else:
+        origin = "Added by training." if events and events[0][1].kind == Kind.ADDED else "Added by you."
+    return RuleHistory(origin, cfs, events)
+
+
+@dataclass(frozen=True)
+class EditEffect:
+    """Training accuracy at the start, before the latest step, and now."""
+
+    original: float
+    previous: float
+    current: float
+    fixed: Ints
+    broken: Ints
+
+
+def edit_effect(frames: Frames, training: Table) -> EditEffect | None:
+    now, before = frames[-1], frames[-2] if len(frames) > 1 else frames[-1]
+    if np.isnan(now.training):
+        return None
+    is_right = now.state.model.predict(training).right
+    try:
+        was_right = before.state.model.predict(training).right
+    except ValueError:  # The earlier rules did not fit these cases.
+        was_right = is_right
+    fixed, broken = np.flatnonzero(is_right & ~was_right), np.flatnonzero(was_right & ~is_right)
+    return EditEffect(frames[0].training, before.training, now.training, fixed, broken)
+
+
+@dataclass(frozen=True)
+class Reviewed:
+    change: Change
+    reason: str
+    effect: int | None  # how many more training cases are right with it than without
+
+
+def review_changes(
+    old: RuleBase, new: Engine, frames: Frames, training: Table | None, progress: Progress = unwatched
+) -> list[Reviewed]:
+    """Each change from `old` to `new`, with the reason that `frames` give and its measured effect."""
+    reasons = {
+        (rule, event.kind): event for frame in frames for event in frame.state.events if event.structural for rule in event.rules
+    }
+    effects = Effects(new, training) if training is not None else None
+    found, reviewed = changes(old, new.base), []
+    for index, change in enumerate(found):
+        progress(index / len(found))
+        event = reasons.get((change.rule.id, Kind.DELETED if change.kind == "deleted" else Kind.ADDED))
+        if event:
+            _, because, why = event.text.partition(", because ")
+            reason = f"Because {why}" if because and event.rules[0] == change.rule.id else f"With: {event.text}"
+        elif change.before and change.after and frames[-1].state.epoch:
+            reason = _moved(change.before.cf, change.after.cf)
+        else:
+            reason = "The versions differ."
+        try:
+            effect = effects.of_change(change, old) if effects else None
+        except ValueError:  # The old rule does not fit these cases.
+            effect = None
+        reviewed.append(Reviewed(change, reason, effect))
+    return reviewed
+
+
+def _moved(before: float, after: float) -> str:
+    way = "reversed" if before * after < 0 else "strengthened" if abs(after) > abs(before) else "weakened"
+    return f"Training {way} it."

@@ -1,0 +1,155 @@
+"""What a user can do to a rule base. Each function takes a project and gives the next one."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from ..errors import InputError
+from ..events import Event, Kind
+from ..rapture.classes import check_classes
+from ..rapture.engine import Engine
+from ..rapture.trainer import RaptureSettings, RaptureState, Scored
+from ..rules import edits
+from ..rules.changes import Change, apply_changes, changes, hold_against, revert_changes
+from ..rules.parser import parse_leniently
+from ..rules.printer import print_link
+from ..rules.soften import soften
+from ..rules.syntax import Premise, Rule, RuleBase, Term, ids_after
+from ..words import brief, count
+from .project import Project
+from .run import Run
+from .study import NAN, Draft, Frame, Prior, RuleStudy
+
+
+def measured(project: Project, study: RuleStudy, base: RuleBase, prior: Prior, **carried: Any) -> Frame[RaptureState]:
+    """A frame from which `base` trains on. It has no figures where the rules do not fit the cases."""
+    dataset = project.data_of(study)
+    engine = Engine.of(base, dataset and dataset.training)
+    frame = Frame(RaptureState(Scored(engine, 0, NAN), **carried), prior=prior)
+    if dataset is not None:
+        with suppress(InputError):
+            check_classes(base, dataset.training)
+            run = Run(project, replace(study, frames=(frame,)))
+            return run.frame(replace(frame.state, now=run.trainer.score(engine)), frame)
+    return frame
+
+
+def new_rule_study(
+    project: Project, name: str, base: RuleBase, data: str = "", settings: RaptureSettings | None = None, hint: str = ""
+) -> tuple[Project, str]:
+    study = RuleStudy(name, (), data, hint=hint, settings=settings or RaptureSettings())
+    return project.add_study(replace(study, frames=(measured(project, study, base, Prior(base)),)))
+
+
+def new_ids(study: RuleStudy) -> Iterator[str]:
+    return ids_after([f"r{study.last.state.unused_id - 1}", *study.prior.base.by_id])
+
+
+def go_on(project: Project, id_: str, base: RuleBase, prior: Prior, *events: Event) -> Project:
+    """Add a frame with `base`, from which training goes on."""
+    study = project.rule_study(id_)
+    state = study.last.state
+    frame = measured(project, study, base, prior, epoch=state.epoch, events=events, seen=state.seen, next_id=state.unused_id)
+    return project.with_study(id_, replace(study, frames=(*study.frames, frame)))
+
+
+def _described(change: Change) -> str:
+    if change.before and change.after and not change.rewritten:
+        return f"You set the CF of “{change}” from {brief(change.before.cf, 3)} to {brief(change.after.cf, 3)}."
+    return f"You {'rewrote' if change.rewritten else change.kind} “{change}”."
+
+
+def edit(project: Project, id_: str, change: Callable[[RuleBase], RuleBase], text: str = "") -> Project:
+    """A hand edit. It is made in the expert's rules too, so that it outlasts Reset."""
+    study = project.rule_study(id_)
+    before = study.engine.base
+    after = change(before)
+    if after == before:
+        return project
+    found = changes(before, after)
+    if not text and found:
+        text = _described(found[0]) if len(found) == 1 else f"You edited {count(len(found), 'rule')}."
+    events = [Event(Kind.EDITED, text, rules=tuple(each.rule.id for each in found))] if text else []
+    expert = edits.carry_edit(before, after, study.prior.base)
+    # Editing or locking a learned rule makes it the expert's, with the cases that it came from.
+    learned = {(c.rule.id, c.rule.cf) for c in changes(study.prior.base, before)} if study.last.state.seen else set()
+    adopted = learned and any(
+        (c.rule.id, c.rule.cf) in learned or (c.kind == "added" and c.rule.id in before.by_id)
+        for c in changes(study.prior.base, expert)
+    )
+    return go_on(project, id_, after, Prior(expert, study.last.state.seen if adopted else study.prior.seen), *events)
+
+
+def set_rule(project: Project, id_: str, rule_id: str, **fields: Any) -> Project:
+    return edit(project, id_, lambda base: base.replacing({rule_id: replace(base.by_id[rule_id], **fields)}))
+
+
+def add_rule(project: Project, id_: str, premise: Premise | None, conclusion: Term, cf: float, note: str = "") -> Project:
+    rule = Rule(next(new_ids(project.rule_study(id_))), premise, conclusion, cf, note=note)
+    return edit(project, id_, lambda base: base.adding([rule]))
+
+
+def remove_rules(project: Project, id_: str, rule_ids: Iterable[str]) -> Project:
+    return edit(project, id_, lambda base: edits.remove(base, list(rule_ids)))
+
+
+def soften_rules(project: Project, id_: str) -> Project:
+    ids = new_ids(project.rule_study(id_))
+    return edit(project, id_, lambda base: soften(base, ids), "You softened the logical rules.")
+
+
+def rename_term(project: Project, id_: str, term: Term, name: str) -> Project:
+    study = project.rule_study(id_)
+    prior = replace(study.prior, base=edits.rename(study.prior.base, term, name))
+    event = Event(Kind.EDITED, f"You renamed “{term}” to “{name}”.")
+    return go_on(project, id_, edits.rename(study.engine.base, term, name), prior, event)
+
+
+def rule_text(study: RuleStudy, base: RuleBase) -> str:
+    """What the editor shows: the user's own typing while it does not parse, or while it still says the same."""
+    draft = study.draft
+    return draft.text if draft and (not draft.applied or draft.base == base) else str(base)
+
+
+def typed_over(study: RuleStudy) -> RuleBase:
+    return study.draft.base if study.draft and not study.draft.applied else study.engine.base
+
+
+def type_text(project: Project, id_: str, text: str) -> Project:
+    """Take in the editor's text. What changed in the rules since the typing began is kept. Raises its first error."""
+    study = project.rule_study(id_)
+    origin = typed_over(study)
+    typed, errors = parse_leniently(text, origin, int(next(new_ids(study))[1:]))
+    if errors:
+        raise errors[0]
+    project = edit(project, id_, lambda base: edits.carry_edit(origin, typed, base))
+    return project.with_study(id_, replace(project.rule_study(id_), draft=Draft(text, typed, applied=True)))
+
+
+def keep_draft(project: Project, id_: str, text: str) -> Project:
+    """Hold on to text that does not parse yet."""
+    study = project.rule_study(id_)
+    return project.with_study(id_, replace(study, draft=Draft(text, typed_over(study), applied=False)))
+
+
+def _named(chosen: list[Change]) -> str:
+    if len(chosen) > 1:
+        return count(len(chosen), "change")
+    noun = {"added": "addition of", "deleted": "deletion of", "changed": "change to"}[chosen[0].kind]
+    return f"the {noun} “{print_link(chosen[0].rule)}”"
+
+
+def review(project: Project, id_: str, rule_ids: Iterable[str], *, accept: bool) -> Project:
+    """Accepting makes a change the expert's own. Rejecting takes it back, and bars training from making it again."""
+    study, wanted = project.rule_study(id_), set(rule_ids)
+    expert, base = study.prior.base, study.engine.base
+    chosen = [change for change in changes(expert, base) if change.rule.id in wanted]
+    if not chosen:
+        return project
+    text = f"You {'accepted' if accept else 'rejected'} {_named(chosen)}."
+    event = Event(Kind.EDITED, text, rules=tuple(change.rule.id for change in chosen))
+    if accept:
+        return go_on(project, id_, base, Prior(apply_changes(expert, chosen, base), study.last.state.seen), event)
+    reverted = hold_against(revert_changes(base, chosen, expert), chosen)
+    return go_on(project, id_, reverted, replace(study.prior, base=hold_against(expert, chosen)), event)

@@ -1,0 +1,106 @@
+"""A model with its data, its settings and its whole history."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Generic, NamedTuple, TypeVar
+
+from ..cascade.network import Source
+from ..cascade.rule_source import RuleSource
+from ..cascade.trainer import CascadeSettings, CascadeState
+from ..data.seen import NOTHING_SEEN, Seen
+from ..events import Event
+from ..rapture.engine import Engine
+from ..rapture.trainer import RaptureSettings, RaptureState
+from ..rules.syntax import RuleBase
+
+State = TypeVar("State", RaptureState, CascadeState)
+NAN = float("nan")
+
+
+@dataclass(frozen=True, eq=False)
+class Prior:
+    """The expert's rules: as first written, with hand edits and accepted changes. Reset returns to them."""
+
+    base: RuleBase
+    seen: Seen = NOTHING_SEEN  # the cases behind accepted changes
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Frame(Generic[State]):
+    """One moment of a history. Its accuracies are NaN where there are no such cases."""
+
+    state: State
+    training: float = NAN
+    held_out: float = NAN
+    prior: Prior | None = None  # of a rule base
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Text as the user typed it, and the rule base that it was typed over or, if `applied`, that it gave."""
+
+    text: str
+    base: RuleBase
+    applied: bool
+
+
+class Place(NamedTuple):
+    """Where a node is drawn. A finding's label stands `reach` further left, behind its neighbours."""
+
+    x: float
+    y: float
+    reach: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class _Study(Generic[State]):
+    name: str
+    frames: tuple[Frame[State], ...]
+    data: str = ""  # the id of its dataset
+    version_of: str = ""  # the id of the study that it is an earlier run of
+    hint: str = ""  # what to try with a sample
+
+    @property
+    def last(self) -> Frame[State]:
+        return self.frames[-1]
+
+    def events(self) -> Iterator[tuple[int, Event]]:
+        """Each event with the index of its frame."""
+        return ((index, event) for index, frame in enumerate(self.frames) for event in frame.state.events)
+
+
+@dataclass(frozen=True, eq=False)
+class RuleStudy(_Study[RaptureState]):
+    settings: RaptureSettings = field(default_factory=RaptureSettings)
+    draft: Draft | None = None
+    places: Mapping[str, Place] = field(default_factory=dict)  # once the user has moved a node
+    collapsed: frozenset[str] = frozenset()
+
+    @property
+    def engine(self) -> Engine:
+        return self.last.state.model
+
+    @property
+    def prior(self) -> Prior:
+        assert self.last.prior is not None
+        return self.last.prior
+
+    def source(self, trained_on: str = "") -> Source | None:
+        seen = self.last.state.seen
+        return RuleSource(self.engine, self.name, trained_on * bool(seen), seen) if len(self.engine.cf) else None
+
+
+@dataclass(frozen=True, eq=False)
+class CascadeStudy(_Study[CascadeState]):
+    settings: CascadeSettings = field(default_factory=CascadeSettings)  # without offers
+    offered: Mapping[str, tuple[tuple[str, str], ...]] = field(default_factory=dict)  # study ids, with input mappings
+
+    def source(self, _trained_on: str = "") -> Source | None:
+        """None until it has been trained."""
+        model = self.last.state.model
+        return replace(model, name=self.name) if model.trained_on else None
+
+
+Study = RuleStudy | CascadeStudy
