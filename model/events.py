@@ -10,6 +10,7 @@ class Kind(StrEnum):
     UNDONE = "undone"
     RECRUITED = "recruited"
     PHASE = "phase"
+    CASE = "case"
     EDITED = "edited"
     STOPPED = "stopped"
 

@@ -103,4 +103,4 @@ def wilson_interval(right: int, cases: int) -> tuple[float, float]:
     z2 = 1.959964**2
     centre = (right + z2 / 2) / (cases + z2)
     half = (z2 * (right * (cases - right) / cases + z2 / 4)) ** 0.5 / (cases + z2)
-    return max(centre - half, 0.0), min(centre + half, 1.0)
+    return max(centre - half, 0.0), 1.0 if right == cases else centre + half

@@ -58,8 +58,7 @@ def decimal_marks(texts: Sequence[str]) -> set[str]:
     proven = set()
     for text in texts:
         if "," in text or "." in text:
-            bare = graded[1] if (graded := _GRADED.fullmatch(text)) else text
-            fits = [mark for mark in ".," if read_number(bare, mark) is not None]
+            fits = [mark for mark in ".," if read_number(ungraded(text)[0], mark) is not None]
             if len(fits) == 1:
                 proven.add(fits[0])
     return proven
@@ -105,13 +104,18 @@ def type_column(
     return replace(_categories(cells, texts), certainty=certainty), []
 
 
+def ungraded(text: str) -> tuple[str, float]:
+    """`low (0.8)` as its value and its certainty."""
+    match = _GRADED.fullmatch(text) if text[-1:] == ")" else None
+    return (match[1], float(match[2].replace(",", "."))) if match else (text, 1.0)
+
+
 def _ungrade(cells: Cells) -> tuple[list[str], np.ndarray | None]:
-    """Take the certainty off cells like `low (0.8)`."""
-    matches = [_GRADED.fullmatch(text) if text[-1:] == ")" else None for text in cells.texts]
-    if not any(match and not match[2].isdecimal() for match in matches):
+    """Take the certainties off a column's cells, unless its only brackets are names like `stage (1)`."""
+    if not any(text[-1:] == ")" and text[-3:-2] != "(" and _GRADED.fullmatch(text) for text in cells.texts):
         return cells.texts, None
-    texts = [match[1] if match else text for match, text in zip(matches, cells.texts, strict=True)]
-    return texts, np.array([float(match[2].replace(",", ".")) if match else 1.0 for match in matches])[cells.codes]
+    texts, certainties = zip(*map(ungraded, cells.texts), strict=True)
+    return list(texts), np.array(certainties)[cells.codes]
 
 
 def _numbers(name: str, texts: list[str], decimal: str | None) -> np.ndarray:

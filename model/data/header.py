@@ -51,7 +51,7 @@ def _is_header(first: list[str], rest: list[list[str]]) -> bool:
         numbers = [number for text in below if (number := _number(text)) is not None]
         if is_missing(cell) or not below:
             continue
-        if len(numbers) > len(below) / 2:
+        if len(numbers) >= 0.8 * len(below):
             number, span = _number(cell), max(numbers) - min(numbers)
             far = number is not None and not min(numbers) - 3 * span - 1 <= number <= max(numbers) + 3 * span + 1
             if number is None:

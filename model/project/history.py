@@ -85,7 +85,7 @@ def review_changes(
         if event:
             _, because, why = event.text.partition(", because ")
             reason = f"Because {why}" if because and event.rules[0] == change.rule.id else f"With: {event.text}"
-        elif change.before and change.after and frames[-1].state.epoch:
+        elif change.before and change.after and frames:
             reason = _moved(change.before.cf, change.after.cf)
         else:
             reason = "The versions differ."

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from ..cascade.pool import Offer
 from ..cascade.trainer import CascadeSettings
@@ -69,14 +70,18 @@ class Project:
             seen = seen | self.studies[id_].last.state.seen if id_ in self.studies else seen
         return seen
 
-    def keep_version(self, id_: str, name: str = "") -> Project:
-        study = self.studies[id_]
-        name = name or f"{study.name} to epoch {study.last.state.epoch}"
-        return self.add_study(replace(study, name=name, version_of=study.version_of or id_, hint=""))[0]
+    def _cut(self, id_: str, frame: int | None) -> Study:
+        study: Any = self.studies[id_]
+        return study if frame is None else replace(study, frames=study.frames[: frame + 1])
+
+    def keep_version(self, id_: str, frame: int | None = None) -> Project:
+        """Keep a copy of a study, up to `frame`."""
+        study = self._cut(id_, frame)
+        version = replace(study, name=f"{study.name} at epoch {study.last.state.epoch}", version_of=study.version_of or id_, hint="")
+        return self.add_study(version)[0]
 
     def rewound(self, id_: str, frame: int | None) -> Project:
         """Cut back to `frame`, to go on from there. The run that is cut off stays as a version."""
-        study = self.studies[id_]
-        if frame is None or frame >= len(study.frames) - 1:
+        if frame is None or frame >= len(self.studies[id_].frames) - 1:
             return self
-        return self.keep_version(id_).with_study(id_, replace(study, frames=study.frames[: frame + 1]))  # type: ignore[arg-type]
+        return self.keep_version(id_).with_study(id_, self._cut(id_, frame))

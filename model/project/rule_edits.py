@@ -106,6 +106,14 @@ def rename_term(project: Project, id_: str, term: Term, name: str) -> Project:
     return go_on(project, id_, edits.rename(study.engine.base, term, name), prior, event)
 
 
+def step_case(project: Project, id_: str, row: int) -> Project:
+    """Learn from one training case."""
+    study = project.rule_study(id_)
+    run = Run(project, study)
+    frame = run.frame(run.trainer.step_case(study.last.state, row), study.last)
+    return project.with_study(id_, replace(study, frames=(*study.frames, frame)))
+
+
 def rule_text(study: RuleStudy, base: RuleBase) -> str:
     """What the editor shows: the user's own typing while it does not parse, or while it still says the same."""
     draft = study.draft

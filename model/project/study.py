@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from ..cascade.network import Source
 from ..cascade.rule_source import RuleSource
@@ -14,6 +14,7 @@ from ..events import Event
 from ..rapture.engine import Engine
 from ..rapture.trainer import RaptureSettings, RaptureState
 from ..rules.syntax import RuleBase
+from ..words import brief, percent
 
 State = TypeVar("State", RaptureState, CascadeState)
 NAN = float("nan")
@@ -87,9 +88,13 @@ class RuleStudy(_Study[RaptureState]):
         assert self.last.prior is not None
         return self.last.prior
 
+    @property
+    def offerable(self) -> bool:
+        return len(self.engine.cf) > 0
+
     def source(self, trained_on: str = "") -> Source | None:
         seen = self.last.state.seen
-        return RuleSource(self.engine, self.name, trained_on * bool(seen), seen) if len(self.engine.cf) else None
+        return RuleSource(self.engine, self.name, trained_on * bool(seen), seen) if self.offerable else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,10 +102,24 @@ class CascadeStudy(_Study[CascadeState]):
     settings: CascadeSettings = field(default_factory=CascadeSettings)  # without offers
     offered: Mapping[str, tuple[tuple[str, str], ...]] = field(default_factory=dict)  # study ids, with input mappings
 
+    @property
+    def offerable(self) -> bool:
+        return bool(self.last.state.shape.trained_on)
+
     def source(self, _trained_on: str = "") -> Source | None:
-        """None until it has been trained."""
-        model = self.last.state.model
-        return replace(model, name=self.name) if model.trained_on else None
+        return replace(self.last.state.model, name=self.name) if self.offerable else None
 
 
 Study = RuleStudy | CascadeStudy
+
+
+def approximates(frame: Frame[Any]) -> bool:
+    """Whether its accuracies are R², for a numeric target."""
+    return isinstance(frame.state, CascadeState) and frame.state.shape.scale is not None
+
+
+def status(frame: Frame[Any], *, past: bool = False) -> str:
+    """`Adjusting CFs · epoch 42 · 91% training · 88% held-out`"""
+    shares = [(name, share) for name, share in (("training", frame.training), ("held-out", frame.held_out)) if share == share]
+    figures = [f"{f'R² {brief(share, 3)}' if approximates(frame) else percent(share)} {name}" for name, share in shares]
+    return " · ".join(["Looking back"] * past + [frame.state.phase.value, f"epoch {frame.state.epoch:,}", *figures])

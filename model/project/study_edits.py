@@ -1,11 +1,13 @@
 """What a user can do to any study: make it, reset it, and change its data or settings."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from ..cascade.network import Cascade
 from ..cascade.trainer import CascadeSettings, CascadeState
+from ..data.reading import map_labels
+from ..data.table import Table
 from ..errors import InputError
 from ..events import Event, Kind
 from ..learners import cascade_trainer
@@ -82,16 +84,39 @@ def offer(project: Project, id_: str, source: str, mapping: tuple[tuple[str, str
 
 
 def use_data(project: Project, id_: str, data: str) -> Project:
-    changed = project.with_study(id_, replace(project.studies[id_], data=data))
+    study = project.studies[id_]
+    changed = project.with_study(id_, replace(study, data=data))
     return remeasure(changed, id_, f"You chose the cases “{project.datasets[data].name}”.")
 
 
-def change_dataset(project: Project, data: str, dataset: Dataset) -> Project:
+def relabel(project: Project, data: str, labels: Mapping[str, str]) -> Project:
+    def mapped(table: Table) -> Table:
+        return replace(table, columns=tuple(map_labels(c, labels) if c is table.target else c for c in table.columns))
+
+    dataset = project.datasets[data]
+    renamed = replace(dataset, table=mapped(dataset.table), test=dataset.test and mapped(dataset.test))
+    if any(study.data == data and study.last.state.seen for study in project.studies.values()):
+        raise InputError("A model has already been trained on these labels. Reset it first, or open the file again.")
+    return change_dataset(project, data, renamed, "You mapped the labels.")
+
+
+def change_dataset(project: Project, data: str, dataset: Dataset, text: str = "You changed which cases are held out.") -> Project:
     project = project.with_dataset(data, dataset)
     for id_, study in project.studies.items():
         if study.data == data:
-            project = remeasure(project, id_, "You changed which cases are held out.")
+            project = remeasure(project, id_, text)
     return project
+
+
+def remove(project: Project, id_: str) -> Project:
+    """Remove a study or a dataset. A cascade that had the study on offer begins a new phase."""
+    smaller = project.without(id_)
+    for key, study in project.studies.items():
+        if study.data == id_:
+            smaller = remeasure(smaller, key, "You removed the cases.")
+        elif isinstance(study, CascadeStudy) and id_ in study.offered:
+            smaller = smaller.with_study(key, offer(project, key, id_, None).studies[key])
+    return smaller
 
 
 def choose_recruit(project: Project, id_: str, candidate: int) -> Project:

@@ -21,13 +21,13 @@ STRENGTHS = (0.3, 0.5, 0.7, 0.9, 0.99, 1.0)
 NAMED_CASES = 40
 
 
-def _outline(premise: Premise | None, term: Term) -> tuple[Premise | None, Term]:
+def outline(premise: Premise | None, term: Term) -> tuple[Premise | None, Term]:
     """A link without its thresholds, so that a rejected rule does not come back with another number."""
 
-    def outline(test: Test) -> Test:
+    def without_number(test: Test) -> Test:
         return Test(test.name, test.op[0]) if test.op in ORDERINGS else test
 
-    return folded(premise and map_tests(premise, outline)), term.key
+    return folded(premise and map_tests(premise, without_number)), term.key
 
 
 class Additions:
@@ -42,7 +42,7 @@ class Additions:
         self.events: list[Event] = []
         base = engine.network.base
         self._present = {rule.meaning for rule in base.rules}
-        self._rejected = {_outline(r.premise, r.conclusion) for r in base.lines if isinstance(r, Rejected)}
+        self._rejected = {outline(r.premise, r.conclusion) for r in base.lines if isinstance(r, Rejected)}
 
     @property
     def base(self) -> RuleBase:
@@ -51,7 +51,7 @@ class Additions:
     def allowed(self, premise: Premise | None, term: Term) -> bool:
         if (folded(premise), term.key) in self._present:
             return False
-        return not self._rejected or _outline(premise, term) not in self._rejected
+        return not self._rejected or outline(premise, term) not in self._rejected
 
     def add(self, premise: Premise | None, term: Term, cf: float) -> Rule:
         rule = Rule(next(self.ids), premise, term, cf)

@@ -156,7 +156,7 @@ def _winner(net: Wiring, value: Floats, lane: int) -> int:
 
 
 @kernel(inline=True)
-def _output_error(cf: float, wanted: bool) -> float:
+def output_error(cf: float, wanted: bool) -> float:
     """Equation 2, with no error for a wrong class that is already below 0."""
     return 1 - cf if wanted else -max(cf, 0.0)
 
@@ -195,14 +195,14 @@ def squared_error(scores: Floats, truth: Ints) -> float:
     total = 0.0
     for index in range(len(scores)):
         for case in range(len(truth)):
-            total += _output_error(scores[index, case], truth[case] == index) ** 2
+            total += output_error(scores[index, case], truth[case] == index) ** 2
     return total / max(scores.size, 1)
 
 
 @kernel()
-def backpropagate(net: Wiring, cf: Floats, findings: Floats, delta: Floats) -> tuple[Floats, Floats]:
-    """The slopes of Σ delta × (the classes' CFs) along the rules' CFs and along the findings."""
-    slope, along_findings = np.zeros(len(cf)), np.empty_like(findings)
+def backpropagate(net: Wiring, cf: Floats, findings: Floats, delta: Floats, nodes: int) -> tuple[Floats, Floats]:
+    """The slopes of Σ delta × (the classes' CFs) along the rules' CFs and along the first `nodes` nodes."""
+    slope, along_nodes = np.zeros(len(cf)), np.empty((nodes, findings.shape[1]))
     work = _new_pass(net, min(BLOCK, findings.shape[1]))
     for first in range(0, findings.shape[1], BLOCK):
         lanes = _load(findings, first, work.value)
@@ -212,10 +212,10 @@ def backpropagate(net: Wiring, cf: Floats, findings: Floats, delta: Floats) -> t
             for index in range(len(net.outputs)):
                 work.delta[net.outputs[index], lane] = delta[index, first + lane]
         _backward(net, cf, work, lanes, slope)
-        for node in range(len(findings)):
+        for node in range(nodes):
             for lane in range(lanes):
-                along_findings[node, first + lane] = work.delta[node, lane]
-    return slope, along_findings
+                along_nodes[node, first + lane] = work.delta[node, lane]
+    return slope, along_nodes
 
 
 @kernel()
@@ -231,7 +231,7 @@ def cfbp_epoch(net: Wiring, cf: Floats, free: Mask, cases: Floats, truth: Ints, 
         work.delta.fill(0)
         for index in range(len(net.outputs)):
             output = net.outputs[index]
-            work.delta[output, 0] = _output_error(work.value[output, 0], index == truth[case])
+            work.delta[output, 0] = output_error(work.value[output, 0], index == truth[case])
         _backward(net, cf, work, 1, slope)
         for rule in range(len(cf)):
             limit = max(LIMIT, abs(cf[rule]))

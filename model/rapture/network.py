@@ -50,11 +50,7 @@ class Node:
 
 
 def term_key(term: Term) -> str:
-    return f"term {print_premise(_premise_of(term.key))}"
-
-
-def _premise_of(term: Term) -> Test:
-    return Test(term.name, "=", (term.value,)) if term.value else Test(term.name)
+    return f"term {print_premise(term.key.premise)}"
 
 
 class Network:
@@ -87,13 +83,13 @@ class Network:
 
     def _add_terms(self) -> None:
         for name, term in self.class_terms.items():
-            node = self._terms[term.key] = self._add(Node(term_key(term), TERM, name, _premise_of(term), term=term))
+            node = self._terms[term.key] = self._add(Node(term_key(term), TERM, name, term.premise, term=term))
             if Term(fold(name)) not in self.base.used_terms:  # `then tubenose` beside `then order is tubenose`
                 self._terms[Term(fold(name))] = node
         for key, (rule, *_) in self.base.concluding.items():
             if key not in self._terms:
                 term = rule.conclusion
-                self._terms[key] = self._add(Node(term_key(term), TERM, str(term), _premise_of(term), term=term))
+                self._terms[key] = self._add(Node(term_key(term), TERM, str(term), term.premise, term=term))
 
     def _add(self, node: Node) -> Node:
         return self.by_key.setdefault(node.key, node)

@@ -88,6 +88,10 @@ class RaptureState:
         return self.now.engine
 
     @property
+    def error(self) -> float:
+        return self.now.error
+
+    @property
     def done(self) -> bool:
         return self.phase == Phase.DONE
 
@@ -137,6 +141,16 @@ class RaptureTrainer:
     def sharpness(self, _state: RaptureState) -> float:
         """T, where softmax(T × CF) gives probabilities. This method fits none, so it is a round figure."""
         return 10.0
+
+    def step_case(self, state: RaptureState, row: int) -> RaptureState:
+        """Equations 1 to 3 for one training case. A new run of CFBP follows."""
+        network, cases, truth, free = self._bind(state.model.network)
+        cf = state.model.cf.copy()
+        kernels.cfbp_epoch(network.wiring, cf, free, cases, truth, np.array([row]), self.settings.rate)
+        moved = tuple(network.base.rules[index].id for index in np.flatnonzero(cf != state.model.cf))
+        text = f"Learned from {self.table.case_name(row)}: {count(len(moved), 'CF')} moved."
+        now, seen = self.score(Engine(network, cf)), state.seen | Seen.of(self.table)
+        return RaptureState(now, epoch=state.epoch, events=(Event(Kind.CASE, text, rules=moved),), seen=seen, next_id=state.next_id)
 
     def _bind(self, network: Network) -> tuple[Network, Floats, np.ndarray, Mask]:
         """The cases × findings, their classes, and which CFs may move."""

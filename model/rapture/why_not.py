@@ -110,7 +110,7 @@ def smallest_cf_change(seen: Consultation, wanted: int) -> tuple[int, float] | N
     """The rule and its new CF, to two decimals."""
     engine, wiring = seen.engine, seen.network.wiring
     delta = np.where(np.arange(len(engine.classes)) == wanted, 1.0, -1.0)[:, None]
-    pull = np.abs(kernels.backpropagate(wiring, engine.cf, seen.findings, delta)[0])
+    pull = np.abs(kernels.backpropagate(wiring, engine.cf, seen.findings, delta, 0)[0])
     fired = [rule for rule in np.argsort(-pull) if seen.value(seen.network.premises[rule]) > wiring.threshold]
     settings, best = np.linspace(-1, 1, 201).round(2), None
     reach = 2.1

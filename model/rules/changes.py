@@ -51,6 +51,18 @@ def changes(old: RuleBase, new: RuleBase) -> list[Change]:
     ]
 
 
+def aligned(old: RuleBase, new: RuleBase) -> RuleBase:
+    """`old` with its ids changed to match `new` by meaning. Two runs may give one id to different rules."""
+    spare: dict[object, list[str]] = {}
+    for rule in new.rules:
+        spare.setdefault(rule.meaning, []).append(rule.id)
+    renamed: dict[str, Rule | None] = {}
+    for rule in old.rules:
+        twins = spare.get(rule.meaning)
+        renamed[rule.id] = replace(rule, id=twins.pop(0) if twins else rule.id + "′" * (rule.id in new.by_id))
+    return old.replacing(renamed)
+
+
 def apply_changes(old: RuleBase, chosen: Iterable[Change], new: RuleBase) -> RuleBase:
     """`old` with the `chosen` changes towards `new`."""
     chosen = list(chosen)

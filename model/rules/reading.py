@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..data.formats import read_sheets
 from ..data.roles import Expected
-from ..data.sheets import WORKBOOKS
+from ..data.sheets import WORKBOOKS, Sheet
 from ..errors import InputError, RuleError, in_file
 from ..files import read_text
 from .parser import parse_rules
@@ -61,12 +61,16 @@ def import_text(text: str, options: RuleOptions, *, strict: bool = False) -> Imp
     return _assembled(statements, mended + [f"Line {line} was skipped: {lines[line - 1].strip()[:80]}" for line in skipped])
 
 
+def import_sheets(sheets: list[Sheet], options: RuleOptions, columns: frozenset[str] = frozenset()) -> Imported:
+    return _assembled(*from_sheets(sheets, options.scale, columns, options.classes_in))
+
+
 def read_rules(path: Path, options: RuleOptions | None = None, columns: frozenset[str] = frozenset()) -> Imported:
     """`columns` are the folded names in the data, if there is any."""
     options, suffix = options or RuleOptions(), path.suffix.lower()
     with in_file(path):
         if suffix in TABLE_SUFFIXES:
-            return _assembled(*from_sheets(read_sheets(path), options.scale, columns, options.classes_in))
+            return import_sheets(read_sheets(path), options, columns)
         return import_text(read_text(path, MAX_TEXT_BYTES), options, strict=suffix == ".rules")
 
 

@@ -55,6 +55,11 @@ class Term(NamedTuple):
     def key(self) -> Term:
         return Term(fold(self.name), fold(self.value))
 
+    @property
+    def premise(self) -> Test:
+        """The test of this term."""
+        return Test(self.name, "=", (self.value,)) if self.value else Test(self.name)
+
     def __str__(self) -> str:
         return f"{self.name} is {self.value}" if self.value else self.name
 

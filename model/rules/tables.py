@@ -7,10 +7,9 @@ from ..data.header import Body, find_body
 from ..data.sheets import Sheet
 from ..errors import InputError, RuleError
 from ..words import as_number, as_truth, exact, fold
-from .grammar import parse_statement
 from .printer import print_line, print_premise, print_term, quote
 from .syntax import Comment, Rule, RuleBase
-from .textbook import quote_phrases
+from .textbook import as_written
 
 _HEADINGS = {
     "if": ("if", "premise", "premises", "condition", "conditions", "antecedent", "evidence", "finding", "symptom"),
@@ -42,15 +41,6 @@ def _headings(row: list[str]) -> dict[str, int]:
     return {role: place for role, place in places.items() if place >= 0}
 
 
-def _as_written(template: str, cell: str) -> str:
-    """`cell` in the rule language, quoting its phrases only where it does not parse as it stands."""
-    try:
-        parse_statement(template.format(cell))
-    except RuleError:
-        return quote_phrases(cell)
-    return cell
-
-
 def _rule_rows(body: Body, scale: int) -> Iterator[tuple[int, str]]:
     places = _headings(body.names)
     conclusion = ""
@@ -68,9 +58,9 @@ def _rule_rows(body: Body, scale: int) -> Iterator[tuple[int, str]]:
             cf = round(_cf(cells["mb"] or "0", line, scale) - abs(_cf(cells["md"] or "0", line, scale)), 12)
         name = cells["id"] and quote(f"r{cells['id']}" if cells["id"].isdecimal() else cells["id"]) + ": "
         premise = cells["if"][3:] if cells["if"].casefold().startswith("if ") else cells["if"]
-        start = "always" if fold(premise) == "always" else f"if {_as_written('if {} then x', premise)} then"
+        start = "always" if fold(premise) == "always" else f"if {as_written(premise)} then"
         flags = "".join(f" {flag}" for flag in ("locked", "protected") if as_truth(cells[flag]))
-        yield line, f"{name}{start} {_as_written('always {} cf 1', conclusion)} cf {exact(cf)}{flags} # {cells['note']}"
+        yield line, f"{name}{start} {as_written(conclusion, conclusion=True)} cf {exact(cf)}{flags} # {cells['note']}"
 
 
 def _matrix(body: Body, scale: int, columns: frozenset[str], classes_in: str | None) -> tuple[list[tuple[int, str]], str]:
@@ -91,20 +81,31 @@ def _matrix(body: Body, scale: int, columns: frozenset[str], classes_in: str | N
         for i in across:
             if not is_missing(row[i]) and (cf := _cf(row[i], line, scale)):
                 finding, name = (body.names[i], row[side]) if classes_in == "rows" else (row[side], body.names[i])
-                premise = _as_written("if {} then x", finding) if set(finding) & set("<=>") else quote(finding)
+                premise = as_written(finding) if set(finding) & set("<=>") else quote(finding)
                 found.append((line, f"if {premise} then {quote(name)} cf {exact(cf)}"))
     return found, f"The matrix was read with its classes in the {classes_in}."
+
+
+def _headers(sheets: list[Sheet]) -> Iterator[tuple[Sheet, int, list[str]]]:
+    """The rows that head a table with a row per rule."""
+    for sheet in sheets:
+        for line, row in zip(sheet.lines, sheet.rows[:30], strict=False):
+            if {"if", "then"} <= set(_headings(row)):
+                yield sheet, line, row
+
+
+def has_rule_rows(sheets: list[Sheet]) -> bool:
+    """Whether these are surely rules. Cases too may have the columns `symptom` and `diagnosis`."""
+    return any({"cf", "mb"} & set(_headings(row)) and "weight" not in map(fold, row) or "if" in map(fold, row) for _, _, row in _headers(sheets))
 
 
 def from_sheets(
     sheets: list[Sheet], scale: int, columns: frozenset[str], classes_in: str | None
 ) -> tuple[list[tuple[int, str]], list[str]]:
     """Statements with the lines that they came from, and notes. `columns` are the data's, and settle a matrix."""
-    for sheet in sheets:
-        for line, row in zip(sheet.lines, sheet.rows[:30], strict=False):
-            if {"if", "then"} <= set(_headings(row)):
-                body = find_body(sheet, line)
-                return list(_rule_rows(body, scale)), body.notes
+    for sheet_, line, _ in _headers(sheets):
+        body = find_body(sheet_, line)
+        return list(_rule_rows(body, scale)), body.notes
     sheet = next((sheet for sheet in sheets if sum(sum(map(bool, row)) > 1 for row in sheet.rows) > 1), None)
     if sheet is None:
         raise InputError("There are no rules in it.")

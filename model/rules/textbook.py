@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from ..errors import RuleError
 from ..words import as_number
 from .grammar import tokens
-from .parser import statements
+from .parser import parse_premise, parse_term, statements
 from .printer import KEYWORDS, WORD, quote
 
 _JOINERS = {"&": "and", "&&": "and", "|": "or", "||": "or", "are": "is"}
@@ -37,6 +38,15 @@ def quote_phrases(text: str) -> str:
             phrase = []
         end = token.end() if token else end
     return re.sub(r"([0-9],) (?=[0-9])", r"\1", "".join(parts)).strip()
+
+
+def as_written(text: str, *, conclusion: bool = False) -> str:
+    """A premise or conclusion from a cell or a form, with its phrases quoted if it does not parse as it stands."""
+    try:
+        (parse_term if conclusion else parse_premise)(text)
+    except RuleError:
+        return quote_phrases(text)
+    return text
 
 
 def _rewritten(code: str) -> Iterator[str]:

@@ -1,0 +1,60 @@
+"""A table on its way in: previewed, corrected, and put to a purpose."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from PySide6.QtWidgets import QWidget
+
+from app.jobs import Jobs
+from model.data.reading import Reading, ReadOptions, interpret
+from model.data.roles import Expected
+from model.data.sheets import Sheet
+from model.data.table import Table
+from model.errors import InputError
+from views.import_dialog import ImportDialog
+
+
+@dataclass(frozen=True)
+class Purpose:
+    title: str
+    expected: Expected
+    use: Callable[[Table], object]
+    check: Callable[[Table], str] = lambda _: ""  # gives a warning, or raises InputError where the table will not do
+
+
+class TableImport:
+    def __init__(self, parent: QWidget, jobs: Jobs, name: str, sheets: list[Sheet], purposes: Sequence[Purpose]) -> None:
+        self.jobs, self.name, self.sheets = jobs, name, sheets
+        self.dialog = dialog = ImportDialog(parent, name, [sheet.name for sheet in sheets])
+        self._table: Table | None = None
+        dialog.purpose.offer([(each, each.title) for each in purposes])
+        dialog.purpose.setVisible(len(purposes) > 1)
+        dialog.purpose.chosen.connect(lambda _: dialog.set())
+        dialog.changed.connect(lambda: self._read(dialog.options))
+        dialog.accepted.connect(lambda: self._table is not None and self._purpose.use(self._table))
+        dialog.finished.connect(lambda: jobs.cancel("preview"))
+        dialog.open()
+        dialog.set()
+
+    @property
+    def _purpose(self) -> Purpose:
+        assert isinstance(purpose := self.dialog.purpose.key, Purpose)
+        return purpose
+
+    def _read(self, options: ReadOptions) -> None:
+        purpose = self._purpose
+
+        def work(_progress: object) -> tuple[Reading, str, bool]:
+            reading = interpret(self.sheets, options, purpose.expected, self.name)
+            try:
+                return reading, purpose.check(reading.table), True
+            except InputError as error:
+                return reading, error.cause, False
+
+        def show(result: tuple[Reading, str, bool]) -> None:
+            reading, problem, usable = result
+            self._table = reading.table
+            self.dialog.show_reading(reading, purpose.expected.classes)
+            self.dialog.show_problem(problem, usable=usable)
+
+        self.jobs.run("preview", work, show, lambda error: self.dialog.show_problem(str(error), usable=False))

@@ -1,0 +1,100 @@
+"""What the cascade's panels share: which source is open, and the plane that regions are drawn over."""
+
+from functools import lru_cache
+
+import numpy as np
+from PySide6.QtGui import QImage
+
+from app.session import Session
+from model.arrays import Floats
+from model.cascade.inputs import encode
+from model.cascade.inspect import Path, Plane, along, inputs_within
+from model.cascade.network import Cascade, Source, Unit
+from model.cascade.trainer import CascadeState
+from model.errors import InputError
+from views.cascade.regions import Panel, response_image
+from views.theme import Colours, theme
+
+MOST_CELLS = 6_000_000  # of a plane's activations; past this, no regions are drawn
+
+
+class CascadeView:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.axes: tuple[int, int | None] | None = None  # the user's choice
+        self._path: Path = ()
+        self._study = ""
+        self._plane: tuple[object, Plane] | None = None
+        self._rows = lru_cache(maxsize=3)(self._compute_rows)
+        self._thumbnail = lru_cache(maxsize=200)(self._compute_thumbnail)
+        session.changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        if self._study != self.session.current:
+            self._study, self._path, self.axes = self.session.current, (), None
+
+    @property
+    def state(self) -> CascadeState:
+        state: CascadeState = self.session.frame.state
+        return state
+
+    @property
+    def path(self) -> Path:
+        """The units opened, as far as they exist in the frame on show."""
+        return self._path[: len(along(self.state.shape, self._path)) - 1]
+
+    @property
+    def chain(self) -> list[Source]:
+        return along(self.state.model, self.path)
+
+    def open(self, unit: int) -> None:
+        shown = self.chain[-1]
+        if isinstance(shown, Cascade) and unit < len(shown.units) and shown.units[unit].source:
+            self._path = (*self.path, unit)
+            self.session.select(None)
+
+    def back_to(self, depth: int) -> None:
+        self._path = self.path[: max(depth, 0)]
+        self.session.select(None)
+
+    def case_inputs(self) -> Floats | None:
+        """What the selected case gives the model that is open."""
+        try:
+            top = self.state.shape
+            return inputs_within(top, self.path, encode(top.inputs, self.session.case.table)) if self.session.case else None
+        except InputError:
+            return None
+
+    @property
+    def plane(self) -> Plane | None:
+        dataset, shape = self.session.dataset, self.state.shape
+        if dataset is None or np.isnan(self.session.frame.training) or shape.weights.shape[1] * 20_000 > MOST_CELLS:
+            return None
+        measured = sorted(range(len(shape.inputs)), key=lambda index: not isinstance(shape.inputs[index].reads, str))
+        x, y = self.axes if self.axes and max(self.axes[0], self.axes[1] or 0) < len(shape.inputs) else (*measured, None)[:2]
+        case = self.session.case.table if self.session.case else None
+        key = (id(shape.inputs), x, y, dataset, case)
+        if self._plane is None or self._plane[0] != key:
+            self._plane = key, Plane(shape.inputs, x or 0, y, dataset.training, case)
+        return self._plane[1]
+
+    def _compute_rows(self, plane: Plane, path: Path, _units: tuple[Unit, ...]) -> Floats:
+        source, inputs = along(self.state.shape, path)[-1], inputs_within(self.state.shape, path, plane.points)
+        assert isinstance(source, Cascade)
+        return source.rows(inputs)[0]
+
+    def rows(self, plane: Plane, path: Path = ()) -> Floats:
+        """The activations, over the plane, of the cascade at `path`. They change only with a recruit."""
+        return self._rows(plane, path, self.state.shape.units)
+
+    def regions(self, plane: Plane, title: str) -> Panel:
+        shape = self.state.shape
+        net = self.state.weights @ self.rows(plane)
+        return Panel(title, net * shape.scale[1] + shape.scale[0]) if shape.scale else Panel(title, net, shape.outputs)
+
+    def _compute_thumbnail(self, plane: Plane, path: Path, unit: Unit, _colours: Colours) -> QImage:
+        return response_image(self.rows(plane, path)[unit.first : unit.end])
+
+    def thumbnails(self, cascade: Cascade) -> dict[int, QImage]:
+        plane = self.plane
+        return {index: self._thumbnail(plane, self.path, unit, theme.colours) for index, unit in enumerate(cascade.units)} if plane else {}

@@ -1,0 +1,71 @@
+"""What every panel has."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
+
+import numpy as np
+from PySide6.QtWidgets import QAbstractScrollArea, QWidget
+
+from app.session import Session
+from model.data.table import Table
+from model.project.project import Project
+from model.project.study import CascadeStudy, RuleStudy
+from model.rapture.engine import Engine
+from views.widgets.canvas import Canvas, Picture
+
+Widget = TypeVar("Widget", bound=QWidget)
+Arguments = ParamSpec("Arguments")
+
+
+class Panel(Generic[Widget]):
+    title = ""
+    kinds: tuple[type, ...] = (RuleStudy, CascadeStudy)  # of the studies that it shows
+
+    def __init__(self, session: Session, widget: Widget) -> None:
+        self.session, self.widget = session, widget
+
+    def refresh(self) -> None:
+        """Show the session as it is now. Only called while the widget can be seen."""
+        raise NotImplementedError
+
+    def focus(self) -> None:
+        """Give the keyboard to the panel's main view."""
+        views = [each for each in self.widget.findChildren(QWidget) if isinstance(each, Canvas | QAbstractScrollArea) and each.isVisible()]
+        (self.widget if isinstance(self.widget, Canvas) or not views else views[0]).setFocus()
+
+    def picture(self) -> Picture | None:
+        """What File ▸ Export ▸ Picture saves."""
+        canvas = self.widget if isinstance(self.widget, Canvas) else self.widget.findChild(Canvas)
+        return canvas.picture if canvas else None
+
+    def do(
+        self, text: str, edit: Callable[Concatenate[Project, str, Arguments], Project], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> bool:
+        """Make an undoable edit to the study on show."""
+        return self.session.apply(text, lambda project: edit(project, self.session.current, *args, **kwargs))
+
+    def measure(self, name: str, scope: Hashable, inputs: object, work: Callable[..., Any]) -> Any:
+        return self.session.jobs.measure(name, (self.session.current, scope), inputs, work)
+
+
+class RulePanel(Panel[Widget]):
+    kinds = (RuleStudy,)
+
+    @property
+    def study(self) -> RuleStudy:
+        return self.session.project.rule_study(self.session.current)
+
+    @property
+    def engine(self) -> Engine:
+        engine: Engine = self.session.frame.state.model
+        return engine
+
+    @property
+    def table(self) -> Table | None:
+        return self.session.dataset.table if self.session.dataset else None
+
+    @property
+    def training(self) -> Table | None:
+        """The training cases, if there are any that the rules fit."""
+        dataset = self.session.dataset
+        return dataset.training if dataset and not np.isnan(self.session.frame.training) else None

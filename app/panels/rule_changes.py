@@ -1,0 +1,68 @@
+"""The Changes tab: any two versions, and review of the expert's against the present one."""
+
+from app.panels.panel import RulePanel
+from app.panels.rule_editing import RuleEditing
+from app.session import Session
+from model.project import rule_edits
+from model.project.history import review_changes
+from model.project.study import RuleStudy
+from model.rapture.engine import Engine
+from model.rapture.stability import recurrence
+from model.rules.changes import aligned
+from views.rules.changes_tab import ChangesTab
+from views.rules.picture import Marks
+from views.selection import Item
+
+
+class ChangesPanel(RulePanel[ChangesTab]):
+    title = "Changes"
+
+    def __init__(self, session: Session, editing: RuleEditing) -> None:
+        super().__init__(session, ChangesTab())
+        tab, self.editing = self.widget, editing
+        self._shown = ""
+        self._compared: tuple[object, Engine] | None = None
+        self._recurs: tuple[object, dict[str, float]] = None, {}
+        editing.wire_canvas(tab.canvas)
+        tab.list.picked.connect(lambda id_: session.select(Item("rule", id_)))
+        tab.decided.connect(lambda ids, accept: self.do("Accept" if accept else "Reject", rule_edits.review, ids, accept=accept))
+        tab.stability_wanted.connect(self._resample)
+        for choice in (tab.old, tab.new):
+            choice.chosen.connect(session.changed)
+
+    def _version(self, key: object) -> Engine:
+        if key in ("expert", "now"):
+            return Engine(self.editing.expert, self.editing.expert.cf) if key == "expert" else self.engine
+        return self.study.frames[0].state.model if key == "first" else self.session.project.rule_study(str(key)).engine
+
+    def _resample(self) -> None:
+        study, engine, training, prior = self.study, self.engine, self.training, self.session.frame.prior
+        if training and prior:
+
+            def keep(shares: dict[str, float]) -> None:
+                self._recurs = engine, shares
+                self.session.changed.emit()
+
+            self.session.jobs.run("Resampling", lambda progress: recurrence(prior.base, engine.base, training, study.settings, progress), keep)
+            self.session.changed.emit()
+
+    def refresh(self) -> None:
+        session, tab, training, frames = self.session, self.widget, self.training, self.session.frames
+        others = [(id_, s.name) for id_, s in session.project.studies.items() if isinstance(s, RuleStudy) and id_ != session.current]
+        versions = [("expert", "Your rules"), ("now", "Revised rules"), ("first", "As first opened"), *others]
+        fresh, self._shown = self._shown != session.current, session.current
+        tab.old.offer(versions, "expert" if fresh else ...)
+        tab.new.offer(versions, "now" if fresh or tab.new.key not in dict(versions) else ...)
+        pair = (tab.old.key, tab.new.key)
+        old, new, own = self._version(pair[0]), self._version(pair[1]), pair == ("expert", "now")
+        if not own:
+            if self._compared is None or self._compared[0] != (old.network, old.cf.tobytes(), new.network):
+                self._compared = (old.network, old.cf.tobytes(), new.network), Engine.of(aligned(old.base, new.network.base), training)
+            old = self._compared[1]
+        inputs = (old.network, new, training)
+        reviewed = self.measure("changes", pair, inputs, lambda progress: review_changes(old.base, new, frames * own, training, progress))
+        tab.show_changes(reviewed or [], self._recurs[1] if self._recurs[0] is new else {}, reviewable=own)
+        tab.list.select(session.selected.key if session.selected else "")
+        before = {each.change.rule.id: each.change.before.cf for each in reviewed or () if each.change.before and each.change.after}
+        marks = Marks(before=before, caption=f"{tab.old.currentText()} → {tab.new.currentText()}")
+        self.editing.draw(tab.canvas, new, marks, against=None if own else old.network)

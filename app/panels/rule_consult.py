@@ -1,0 +1,74 @@
+"""The Consult tab."""
+
+from time import perf_counter
+
+import numpy as np
+
+from app.panels.panel import RulePanel
+from app.panels.rule_editing import RuleEditing
+from app.panels.rule_network import consultation
+from app.session import Session
+from model.errors import InputError
+from model.rapture.explain import Consultation
+from model.rapture.network import Network
+from model.rapture.questions import Question, case_of, questions
+from model.words import fold
+from views.rules.consult_tab import ConsultTab
+from views.rules.picture import Marks
+from views.selection import Case
+
+
+class ConsultPanel(RulePanel[ConsultTab]):
+    title = "Consult"
+
+    def __init__(self, session: Session, editing: RuleEditing) -> None:
+        super().__init__(session, ConsultTab())
+        self.editing = editing
+        self._asked: tuple[Network | None, list[Question]] = None, []
+        self._flow: tuple[Case | None, float] = None, 0.0
+        editing.wire_canvas(self.widget.canvas)
+        self.widget.answered.connect(self._answer)
+        self.widget.stepped.connect(self._step)
+        self.widget.wrong_wanted.connect(self._next_wrong)
+
+    def _answer(self, cells: dict[str, str]) -> None:
+        try:
+            Consultation(self.engine, table := case_of(self.engine.network.base, cells))
+        except InputError as error:
+            self.session.refused.emit(error.cause)
+        else:
+            self.session.select_case(Case(table, "Your case"))
+
+    def _row(self) -> int:
+        whole = self.session.case and self.session.case.table.whole
+        return int(whole[1][0]) if whole and whole[0] is self.table else -1
+
+    def _step(self, by: int) -> None:
+        if self.table:
+            self.session.select_row(self.table, (max(self._row(), -by * (by > 0)) + by) % len(self.table))
+
+    def _next_wrong(self) -> None:
+        """Among the training cases only: mending the rules on a held-out case would spoil the test."""
+        if (training := self.training) and training.whole:
+            wrong = training.whole[1][~self.engine.predict(training).right]
+            if wrong.size:
+                self.session.select_row(training.whole[0], int(wrong[np.searchsorted(wrong, self._row() + 1) % len(wrong)]))
+            else:
+                self.session.refused.emit("The rules get every training case right.")
+
+    def refresh(self) -> None:
+        session, engine = self.session, self.engine
+        if session.case is None:
+            session.case = Case(case_of(engine.network.base, {}), "Your case")
+        if self._asked[0] is not engine.network:
+            self._asked = engine.network, questions(engine.network.base, self.table)
+        if self._flow[0] is not session.case:
+            self._flow = session.case, perf_counter()
+        columns = session.case.table.by_name
+        cells = {each.column: columns[fold(each.column)].text(0) for each in self._asked[1] if fold(each.column) in columns}
+        self.widget.show_case(session.case.name, self._asked[1], cells)
+        for each in self.widget.browse:
+            each.setEnabled(self.training is not None)
+        seen = consultation(self)
+        marks = Marks(values=seen.values, winner=seen.choice, flow_at=self._flow[1], caption=f"Belief for {session.case.name}") if seen else Marks()
+        self.editing.draw(self.widget.canvas, engine, marks)

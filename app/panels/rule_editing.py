@@ -1,0 +1,184 @@
+"""The edits of a rule base that several views and menus share."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
+
+from app.panels.panel import RulePanel
+from app.session import Session
+from app.training import Runner
+from model.project import rule_edits
+from model.project.project import Project
+from model.project.study import Prior
+from model.rapture.engine import Engine
+from model.rapture.network import FINDING, TERM, Network, Node
+from model.rules import edits
+from model.rules.completion import completions, premise_choices
+from model.rules.syntax import Rule, tests_in
+from views.rules.drawing import Drawing
+from views.rules.network_view import RuleCanvas
+from views.rules.picture import Marks
+from views.rules.rule_form import RuleForm
+from views.selection import Item
+from views.widgets.canvas import Message
+from views.widgets.cf_slider import CfSlider
+
+EMPTY = "There are no rules yet.\nWrite some in the Rules tab, or press Run to learn them from cases."
+
+
+class RuleEditing(RulePanel[QWidget]):
+    def __init__(self, session: Session, runner: Runner, window: QWidget) -> None:
+        super().__init__(session, window)
+        self._runner = runner
+        self._drawings: dict[tuple[str, str], Drawing] = {}
+        self._expert: tuple[Prior | None, Network | None] = None, None
+        self._drawn: dict[RuleCanvas, object] = {}
+
+    @property
+    def rule(self) -> Rule | None:
+        item = self.session.selected
+        return self.engine.network.base.by_id.get(item.key) if item and item.kind == "rule" else None
+
+    @property
+    def node(self) -> Node | None:
+        item = self.session.selected
+        return self.engine.network.by_key.get(item.key) if item and item.kind == "node" else None
+
+    @property
+    def expert(self) -> Network:
+        """The expert's rules as a network, from which deleted links get their ghosts."""
+        prior, network = self.session.frame.prior, self.engine.network
+        assert prior is not None
+        if prior.base is network.base or not self.session.frame.state.seen:
+            return network
+        if self._expert[0] is not prior or self._expert[1] is None:
+            self._expert = prior, Engine.of(prior.base, self.training).network
+        assert self._expert[1] is not None
+        return self._expert[1]
+
+    def _drawing(self, variant: str = "") -> Drawing:
+        return self._drawings.setdefault((self.session.current, variant), Drawing())
+
+    def forget(self) -> None:
+        self._drawings.clear()
+
+    def draw(self, canvas: RuleCanvas, engine: Engine, marks: Marks, focus: str = "", against: Network | None = None) -> None:
+        if not engine.network.nodes:
+            canvas.show_picture(Message(EMPTY), refit=True)
+            return
+        drawing, study = self._drawing("compared" if against else ""), self.study
+        marks = replace(marks, collapsed=study.collapsed)
+        picture = drawing.picture(engine, against or self.expert, study.places, marks, self.session.selected, focus)
+        view = (drawing, focus, study.collapsed)
+        canvas.show_picture(picture, refit=self._drawn.get(canvas) != view)
+        self._drawn[canvas] = view
+
+    def wire_slider(self, slider: CfSlider) -> None:
+        slider.changed.connect(self.set_cf)
+        slider.released.connect(self.session.end_gesture)
+        slider.refused.connect(self.session.refused)
+        slider.slider.sliderPressed.connect(lambda: setattr(self._runner, "held", True))
+        slider.released.connect(lambda: setattr(self._runner, "held", False))
+
+    def wire_canvas(self, canvas: RuleCanvas) -> None:
+        canvas.picked.connect(self.session.select)
+        canvas.opened.connect(lambda item: self._open(canvas, item))
+        canvas.menu_wanted.connect(self._menu)
+        canvas.node_moved.connect(lambda key, by: self._move(canvas, key, by))
+        canvas.joined.connect(self._join)
+        canvas.cf_nudged.connect(lambda by: self.set_cf(float(np.clip(round(canvas.cf.cf + by, 2), -1, 1))))
+        canvas.remove_wanted.connect(self.remove)
+        self.wire_slider(canvas.cf)
+
+    def set_cf(self, cf: float) -> None:
+        if rule := self.rule:
+            session = self.session
+            session.apply("Set CF", lambda project: rule_edits.set_rule(project, session.current, rule.id, cf=cf), ("cf", rule.id))
+
+    def toggle(self, flag: str) -> None:
+        if rule := self.rule:
+            self.do("Lock" if flag == "locked" else "Protect", rule_edits.set_rule, rule.id, **{flag: not getattr(rule, flag)})
+
+    def remove(self, ids: list[str] | None = None) -> None:
+        if ids := ids or ([self.rule.id] if self.rule else []):
+            self.do("Remove rule", rule_edits.remove_rules, ids)
+
+    def _add(self, rule: Rule) -> None:
+        if self.do("Add rule", rule_edits.add_rule, rule.premise, rule.conclusion, rule.cf, rule.note):
+            self.session.select(Item("rule", self.engine.network.base.rules[-1].id))
+
+    def add_by_form(self) -> None:
+        base = self.engine.network.base
+        form = RuleForm(self.widget, premise_choices(base, self.table), completions("if x then", base, self.table))
+        form.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        form.accepted.connect(lambda: form.rule and self._add(form.rule))
+        form.open()
+
+    def _join(self, source: str, target: str) -> None:
+        nodes = self.engine.network.by_key
+        if source in nodes and target in nodes and (term := nodes[target].term):
+            self._add(Rule("", nodes[source].premise, term, 0.5))
+
+    def soften(self) -> None:
+        self.do("Soften", rule_edits.soften_rules)
+
+    def rename(self) -> None:
+        if (node := self.node) and (term := node.term):
+            dialog = QInputDialog(self.widget)
+            dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            dialog.setWindowTitle("Rename")
+            dialog.setLabelText("The term's new name, in every rule:")
+            dialog.setTextValue(term.value or term.name)
+            dialog.textValueSelected.connect(lambda name: self.do("Rename", rule_edits.rename_term, term, name))
+            dialog.open()
+
+    def forbid(self) -> None:
+        if (node := self.node) and node.kind == FINDING and node.premise:
+            name = next(tests_in(node.premise)).name
+            self.do("Forbid column", rule_edits.edit, lambda base: edits.toggle_forbidden(base, name))
+
+    def _arrange(self, text: str, **fields: object) -> None:
+        def change(project: Project) -> Project:
+            return project.with_study(self.session.current, replace(self.study, **fields))  # type: ignore[arg-type]
+
+        self.session.apply(text, change, rewind=False)
+
+    def collapse(self) -> None:
+        if (node := self.node) and node.kind == TERM:
+            self._arrange("Collapse", collapsed=self.study.collapsed ^ {node.key})
+
+    def tidy(self) -> None:
+        self._drawing().tidy()
+        self._arrange("Tidy", places={})
+
+    def _move(self, canvas: RuleCanvas, key: str, by: QPointF) -> None:
+        places = {**self._drawing().places, **canvas.places}
+        if place := places.get(key):
+            self._arrange("Move", places=places | {key: place._replace(x=place.x + by.x(), y=place.y + by.y())})
+
+    def _open(self, canvas: RuleCanvas, item: Item) -> None:
+        self.session.select(item)
+        if item.kind == "rule":
+            canvas.cf.field.setFocus()
+            canvas.cf.field.selectAll()
+        else:
+            self.collapse()
+
+    def _menu(self, item: Item | None, at: QPoint) -> None:
+        self.session.select(item)
+        menu, rule, node = QMenu(self.widget), self.rule, self.node
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        if rule:
+            menu.addAction("Unlock CF" if rule.locked else "Lock CF", lambda: self.toggle("locked"))
+            menu.addAction("Stop protecting" if rule.protected else "Protect from deletion", lambda: self.toggle("protected"))
+            menu.addAction("Remove rule", self.remove)
+        elif node and node.kind == TERM:
+            menu.addAction("Rename…", self.rename)
+            menu.addAction("Expand" if node.key in self.study.collapsed else "Collapse", self.collapse)
+        elif node and node.kind == FINDING and node.premise:
+            menu.addAction("Forbid or allow this column", self.forbid)
+        menu.addAction("Add rule…", self.add_by_form)
+        menu.addAction("Tidy the layout", self.tidy)
+        menu.popup(at)

@@ -1,0 +1,113 @@
+"""The Rules tab: text, table and problems, all of one model."""
+
+from dataclasses import replace
+
+from app.panels.panel import RulePanel
+from app.panels.rule_editing import RuleEditing
+from app.session import Session
+from model.data.table import Table
+from model.errors import InputError, RuleError
+from model.project import rule_edits
+from model.project.project import Project
+from model.rapture.check import Problem, check, name_problems
+from model.rapture.engine import Engine
+from model.rapture.measures import Effects
+from model.rules.completion import completions
+from model.rules.parser import parse_leniently, parse_premise, parse_term
+from model.rules.syntax import RuleBase
+from model.rules.textbook import as_written
+from views.rules.editor import Mark
+from views.rules.rules_tab import RulesTab
+from views.selection import Item
+from views.widgets.cf_slider import read_cf
+
+
+def _diagnose(text: str, earlier: RuleBase, table: Table | None) -> tuple[list[Mark], list[Problem], dict[str, int]]:
+    """The problems of the text as it stands, and the line of each rule."""
+    base, errors = parse_leniently(text, earlier)
+    try:
+        problems = name_problems(base, table) if errors else check(Engine.of(base, table), table)
+    except InputError as error:
+        errors, problems = [RuleError(error.cause, line=error.line)], []
+    marks = [Mark(error.line, error.cause, True, error.column) for error in errors]
+    marks += [Mark(each.rule.line if each.rule else 0, each.text, each.error, word=each.word) for each in problems]
+    return marks, [Problem("")] * len(errors) + problems, {rule.id: rule.line for rule in base.rules}
+
+
+class RuleTextPanel(RulePanel[RulesTab]):
+    title = "Rules"
+
+    def __init__(self, session: Session, editing: RuleEditing) -> None:
+        super().__init__(session, RulesTab())
+        tab = self.widget
+        self._marks: list[Mark] = []
+        self._problems: list[Problem] = []
+        self._lines: dict[str, int] = {}
+        self._text: tuple[object, str] = None, ""
+        self._typed_in = ""
+        tab.editor.complete = lambda before: completions(before, self.engine.network.base, self.table)
+        tab.editor.typed.connect(self._typed)
+        tab.editor.left.connect(session.end_gesture)
+        tab.editor.line_picked.connect(self._pick_line)
+        tab.table.picked.connect(lambda id_: session.select(Item("rule", id_)))
+        tab.table.edited.connect(self._edited)
+        tab.add_wanted.connect(editing.add_by_form)
+        tab.remove_wanted.connect(editing.remove)
+        tab.problem_picked.connect(self._pick_problem)
+
+    def _typed(self, text: str) -> None:
+        session, id_ = self.session, self._typed_in
+        if id_ not in session.project.studies:
+            return
+
+        def attempt(project: Project) -> Project:
+            try:
+                return rule_edits.type_text(project, id_, text)
+            except InputError:  # The last rules that parsed stay in force, and the text is kept as it is.
+                return rule_edits.keep_draft(latest if session.past is None else project, id_, text)
+
+        latest = session.project
+        session.apply("Typing", attempt, ("text", id_, text.count("\n")))
+
+    def _edited(self, id_: str, title: str, text: str) -> None:
+        def change(project: Project) -> Project:
+            readers = {
+                "If": lambda: {"premise": parse_premise(as_written(text))},
+                "Then": lambda: {"conclusion": parse_term(as_written(text, conclusion=True))},
+                "CF": lambda: {"cf": read_cf(text)},
+                "Note": lambda: {"note": " ".join(text.split())},
+            }
+            if id_ not in self.engine.network.rule_index:
+                raise InputError("Training has deleted that rule meanwhile.")
+            return rule_edits.set_rule(project, self.session.current, id_, **readers[title]())  # type: ignore[no-untyped-call]
+
+        self.session.apply("Edit rule", change)
+
+    def _pick_line(self, line: int) -> None:
+        self.session.select(next((Item("rule", id_) for id_, at in self._lines.items() if at == line), None))
+
+    def _pick_problem(self, index: int) -> None:
+        if index < len(self._marks) and self._marks[index].line:
+            self.widget.editor.go_to(self._marks[index].line)
+            self.widget.editor.setFocus()
+            self._pick_line(self._marks[index].line)
+        elif index < len(self._problems) and self._problems[index].rows and self.session.dataset:
+            self.session.select_row(self.session.dataset.training, self._problems[index].rows[0])
+
+    def refresh(self) -> None:
+        session, tab, engine, training = self.session, self.widget, self.engine, self.training
+        if self._typed_in != session.current:
+            tab.editor.flush()
+            self._typed_in = session.current
+        study = self.study if session.past is None else replace(self.study, draft=None)
+        if self._text[0] != (engine, study.draft):
+            self._text = (engine, study.draft), rule_edits.rule_text(study, engine.base)
+        text, cases = self._text[1], session.dataset and session.dataset.training
+        tab.editor.show_text(text)
+        found = self.measure("problems", None, (text, cases), lambda _: _diagnose(text, engine.network.base, cases))
+        self._marks, self._problems, self._lines = found or ([], [], {})
+        uses = training and self.measure("uses", training, engine, lambda progress: Effects(engine, training).uses(progress))
+        chosen = session.selected.key if session.selected and session.selected.kind == "rule" else ""
+        tab.show_problems(self._marks, self._lines.get(chosen, 0))
+        tab.show_table(engine, uses or {})
+        tab.table.select(chosen)

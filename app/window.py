@@ -1,0 +1,89 @@
+"""The window. It shows the start page at once, and gets its workbench when the learners have loaded."""
+
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+from threading import Thread
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSettings, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
+
+from model.catalogue import RESOURCES, samples
+from model.lessons import bundled_lessons
+from views.start_page import StartPage
+from views.theme import theme
+
+if TYPE_CHECKING:
+    from app.workbench import Workbench
+
+_HEAVY = ("model.samples", "model.project.archive", "model.rapture.why_not", "model.rapture.check")
+
+
+class MainWindow(QMainWindow):
+    loaded = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(windowTitle="priorbench", acceptDrops=True)
+        self.settings = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "priorbench", "priorbench")
+        self.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
+        self.restyle()
+        self.start = StartPage(samples(), {name: lesson.title for name, lesson in bundled_lessons().items()})
+        self.pages = QStackedWidget()
+        self.pages.addWidget(self.start)
+        self.setCentralWidget(self.pages)
+        self.start.show_recent(self.recent)
+        self.resize(self.screen().availableSize().boundedTo(self.size().scaled(1500, 900, Qt.AspectRatioMode.IgnoreAspectRatio)))
+        self.restoreGeometry(self.settings.value("geometry", b""))  # type: ignore[arg-type]
+        self.start.sample_wanted.connect(lambda name: self.bench.opening.open_sample(name))
+        self.start.lesson_wanted.connect(lambda name: self.bench.lessons.begin(bundled_lessons()[name]))
+        self.start.file_wanted.connect(lambda path: self.bench.opening.open([path]) if path else self.bench.opening.choose())
+        self.start.blank_wanted.connect(lambda: self.bench.opening.new_rules())
+        self.start.drawing_wanted.connect(lambda: self.bench.opening.draw())
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
+
+    def _follow_system(self) -> None:
+        self.restyle(large=theme.large)
+
+    def restyle(self, *, large: bool = False) -> None:
+        choice = self.settings.value("theme", "system")
+        system = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        theme.apply(dark=choice == "dark" or (choice == "system" and system), large=large)
+
+    def load_in_background(self) -> None:
+        def load() -> None:
+            for name in _HEAVY:
+                import_module(name)
+            self.loaded.emit()
+
+        Thread(target=load, name="loading").start()
+
+    @cached_property
+    def bench(self) -> "Workbench":
+        from app.workbench import Workbench  # noqa: PLC0415 (slow to import)
+
+        return Workbench(self)
+
+    @property
+    def recent(self) -> list[Path]:
+        return [Path(name) for name in str(self.settings.value("recent", "")).splitlines() if Path(name).exists()]
+
+    def remember(self, path: Path) -> None:
+        paths = list(dict.fromkeys([path.resolve(), *self.recent]))[:6]
+        self.settings.setValue("recent", "\n".join(map(str, paths)))
+        self.start.show_recent(paths)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if event.mimeData().hasUrls() or event.mimeData().hasText():
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.bench.opening.take(event.mimeData())
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if "bench" in vars(self) and not self.bench.close():
+            event.ignore()
+            return
+        self.settings.setValue("geometry", self.saveGeometry())
+        self.settings.sync()

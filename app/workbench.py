@@ -1,0 +1,257 @@
+"""Joins the session, the panels and the menus in one window, and redraws them when something has changed."""
+
+import gc
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QDialog, QSplitter
+
+from app.actions import actions
+from app.files.exporting import Exporting
+from app.files.opening import Opening
+from app.files.saving import Saving
+from app.lessons import Lessons
+from app.menus import Menus
+from app.panels.cascade_inspector import CascadeInspectorPanel
+from app.panels.cascade_tabs import CascadeNetworkPanel, ContestsPanel, RegionsPanel
+from app.panels.cascade_view import CascadeView
+from app.panels.cases import CasesPanel, ResultsPanel
+from app.panels.history import EventPanel, TimelinePanel
+from app.panels.panel import Panel
+from app.panels.project import ProjectPanel
+from app.panels.rule_changes import ChangesPanel
+from app.panels.rule_consult import ConsultPanel
+from app.panels.rule_editing import RuleEditing
+from app.panels.rule_inspector import RuleInspectorPanel
+from app.panels.rule_network import RuleNetworkPanel
+from app.panels.rule_text import RuleTextPanel
+from app.presentation import Presentation
+from app.session import Session
+from app.training import SPEEDS, Runner
+from model.method import Method
+from model.project import study_edits
+from model.project.study import status
+from model.scoring import Predictions
+from model.warm_up import warm_up
+from views.help import HelpDialog
+from views.theme import theme
+from views.train_bar import TrainBar
+from views.workspace import Workspace
+
+if TYPE_CHECKING:
+    from app.window import MainWindow
+
+
+class Workbench(QObject):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self.window = window
+        self.session = session = Session()
+        self.runner = Runner(session)
+        self.saving = Saving(session, window)
+        self.opening, self.exporting = Opening(self), Exporting(self)
+        self.editing, self.view = RuleEditing(session, self.runner, window), CascadeView(session)
+        self.network, self.text, self.cases = RuleNetworkPanel(session, self.editing), RuleTextPanel(session, self.editing), CasesPanel(session)
+        self.cascade, self.results = CascadeNetworkPanel(self.view), ResultsPanel(session, self._list_cases)
+        self.consult, self.changes = ConsultPanel(session, self.editing), ChangesPanel(session, self.editing)
+        self.regions, self.contests = RegionsPanel(self.view), ContestsPanel(self.view)
+        self.tabs: list[Panel[Any]] = [
+            *(self.network, self.cascade, self.text, self.regions, self.contests),
+            *(self.consult, self.cases, self.changes, self.results),
+        ]
+        self.rule_inspector = RuleInspectorPanel(session, self.editing, self.network)
+        self.cascade_inspector = CascadeInspectorPanel(self.view, self.runner)
+        self.project, self.timeline, self.events = ProjectPanel(session, self.opening), TimelinePanel(session), EventPanel(session)
+        self.lessons = Lessons(self)
+        self.space = Workspace(
+            self.project.widget,
+            [(tab.title, tab.widget) for tab in self.tabs],
+            [self.rule_inspector.widget, self.cascade_inspector.widget],
+            *(self.timeline.widget, self.events.widget, self.lessons.widget),
+        )
+        self.menus = Menus(window, actions(self), self.text.widget.editor.flush)
+        self.bar = TrainBar([self.menus.actions[name] for name in ("reset", "step", "next", "run")], len(SPEEDS))
+        self.presentation = Presentation(self)
+        self._shown, self.browsing = "", False
+        self._redraw, self._tasks = QTimer(self, singleShot=True), QTimer(self, interval=150)
+        window.pages.addWidget(self.space)
+        window.addToolBar(self.bar)
+        self._connect()
+        for splitter in self.space.findChildren(QSplitter):
+            splitter.restoreState(window.settings.value(f"splitters/{splitter.objectName()}", b""))  # type: ignore[arg-type]
+        self.refresh()
+
+    def _connect(self) -> None:
+        session, bar = self.session, self.bar
+        for signal in (session.changed, self.runner.changed, theme.changed, self.space.tabs.currentChanged):
+            signal.connect(self._schedule)
+        self._redraw.timeout.connect(self.refresh)
+        self._tasks.timeout.connect(self._show_task)
+        self._tasks.start()
+        session.refused.connect(self._refuse)
+        session.editing.connect(self.space.notice.hide)
+        bar.speed.setValue(self.runner.speed)
+        bar.speed.valueChanged.connect(lambda speed: setattr(self.runner, "speed", speed))
+        bar.method.chosen.connect(lambda method: self.network.do("Change method", study_edits.configure, method=Method(method)))
+        self.window.start.back.clicked.connect(lambda: self.show_tab(self.tab.title))
+        self.results.widget.test_file_wanted.connect(self.opening.toggle_test_file)
+        self.menus.offer_recent(lambda: self.window.recent, self.opening.open)
+
+    def begin(self, paths: list[Path]) -> None:
+        """Once the window is on screen."""
+        gc.freeze()  # What has been loaded stays, so no collection need look at it again.
+        self._collector = GarbageCollector()
+        self.session.jobs.run("warm up", warm_up)
+        self.saving.offer_recovery(then=lambda: self.opening.open(paths))
+
+    def _schedule(self, *_: object) -> None:
+        if not self._redraw.isActive():
+            self._redraw.start(0)
+
+    def _refuse(self, text: str) -> None:
+        if self.space.isVisible():
+            self.space.show_notice(text)
+        else:
+            self.opening.refuse(text)
+
+    def _show_task(self) -> None:
+        """Jobs whose names are capitalised are worth telling the user about."""
+        name, job = next(((name, job) for name, job in self.session.jobs.running.items() if name[0].isupper()), ("", None))
+        self.bar.show_task(name, job.share if job else 0)
+
+    @property
+    def tab(self) -> Panel[Any]:
+        return self.tabs[self.space.tabs.currentIndex()]
+
+    def refresh(self) -> None:
+        session, study, stack = self.session, self.session.study, self.session.stack
+        name = session.path.stem if session.path else study.name if study else ""
+        self.window.setWindowTitle(f"{name}{' (not saved)' * session.modified} – priorbench" if name else "priorbench")
+        self.menus.refresh(running=self.runner.running, undo=stack.undoText(), redo=stack.redoText())
+        self.window.pages.setCurrentWidget(self.space if study and not self.browsing else self.window.start)
+        self.bar.setVisible(bool(study) and not self.browsing and not self.presentation.on)
+        self.window.start.back.setVisible(study is not None)
+        if study is None or self.browsing:
+            return
+        self._offer_tabs()
+        inspector = self.rule_inspector if isinstance(study, self.rule_inspector.kinds) else self.cascade_inspector
+        self.space.show_inspector(inspector.widget)
+        self.bar.method.show_key(study.settings.method)
+        self.bar.status.setText(status(session.frame, past=session.past is not None))
+        for panel in (self.tab, inspector, self.project, self.timeline, self.events):
+            if panel.widget.isVisibleTo(self.space):
+                panel.refresh()
+        self.presentation.refresh()
+        self.lessons.refresh()
+
+    def _offer_tabs(self) -> None:
+        kind, tabs = type(self.session.study).__name__, self.space.tabs
+        if kind != self._shown:
+            self._shown, title = kind, self.tab.title
+            for index, tab in enumerate(self.tabs):
+                tabs.setTabVisible(index, isinstance(self.session.study, tab.kinds))
+            self.show_tab(title)
+
+    def _offered(self) -> list[Panel[Any]]:
+        return [tab for tab in self.tabs if isinstance(self.session.study, tab.kinds)]
+
+    def show_tab(self, title: str) -> None:
+        """Also leaves the start page."""
+        self.browsing = False
+        if offered := self._offered():
+            self._offer_tabs()
+            self.space.tabs.setCurrentWidget(next((tab for tab in offered if tab.title == title), offered[0]).widget)
+        self.refresh()
+
+    def show_tab_number(self, number: int) -> None:
+        if number <= len(self._offered()):
+            self.show_tab(self._offered()[number - 1].title)
+            self.tab.focus()
+
+    def show_start(self) -> None:
+        self.runner.pause()
+        self.browsing = True
+        self.refresh()
+
+    def _list_cases(self, text: str, found: Predictions) -> None:
+        self.cases.list_cases(text, found)
+        self.show_tab("Cases")
+
+    def undo(self) -> None:
+        self.runner.pause()
+        self.session.stack.undo()
+
+    def redo(self) -> None:
+        self.runner.pause()
+        self.session.stack.redo()
+
+    def reset(self) -> None:
+        self.runner.pause()
+        self.session.look_at(None)
+        self.network.do("Reset", study_edits.reset)
+
+    def step_case(self) -> None:
+        self.runner.pause()
+        self.show_tab("Network")
+        self.network.step_case()
+
+    def change_speed(self, by: int) -> None:
+        self.bar.speed.setValue(self.runner.speed + by)
+
+    def find(self) -> None:
+        field = self.text.widget.filter if self.tab is self.text else self.network.tools.search
+        self.show_tab(self.tab.title if self.tab is self.text else "Network")
+        field.setFocus()
+        field.selectAll()
+
+    def focus(self) -> None:
+        self.show_tab("Network")
+        choice, node = self.network.tools.focus, self.editing.node
+        choice.show_key(node.key if node and choice.key != node.key else "")
+        self.refresh()
+
+    def toggle_presentation(self) -> None:
+        self.presentation.toggle()
+
+    def set_theme(self, name: str) -> None:
+        self.window.settings.setValue("theme", name)
+        self.window.restyle(large=self.presentation.on)
+        self.window.start.show_recent(self.window.recent)
+
+    def show_experiments(self) -> None:
+        from app.experiments import Experiments  # noqa: PLC0415 (rarely needed)
+
+        Experiments(self).dialog.show()
+
+    def race(self) -> None:
+        from app.race import start_race  # noqa: PLC0415 (rarely needed)
+
+        start_race(self)
+
+    def show_manual(self) -> None:
+        HelpDialog(self.window).show()
+
+    def show_shortcuts(self) -> None:
+        HelpDialog(self.window, [(each.keys, each.title) for each in self.menus.listed.values() if each.keys and each.menu]).show()
+
+    def close(self) -> bool:
+        """Whether the window may close."""
+        self.text.widget.editor.flush()
+        self.runner.pause()
+        if not self.saving.may_discard():
+            return False
+        if self.presentation.on:
+            self.presentation.toggle()
+        for splitter in self.space.findChildren(QSplitter):
+            self.window.settings.setValue(f"splitters/{splitter.objectName()}", splitter.saveState())
+        for dialog in self.window.findChildren(QDialog):
+            dialog.reject()
+        for timer in (self._tasks, self._redraw):
+            timer.stop()
+        self.session.jobs.close()
+        self.saving.close()
+        self.session.blockSignals(True)
+        theme.changed.disconnect(self._schedule)
+        return True

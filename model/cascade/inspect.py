@@ -1,0 +1,127 @@
+"""Looking inside a cascade: its sources at any depth, their wiring, and what each part responds to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats
+from ..data.table import Column, Table
+from ..scoring import r_squared
+from .inputs import Input, encode
+from .network import Cascade, Source
+from .pool import Offer, direct_wiring
+
+Path = tuple[int, ...]  # the indices of the units opened, from the outside in
+GRID = 140
+
+
+def along(cascade: Cascade, path: Path) -> list[Source]:
+    """The cascade and each source on `path`, as far as it leads."""
+    chain: list[Source] = [cascade]
+    for index in path:
+        outer = chain[-1]
+        if not (isinstance(outer, Cascade) and index < len(outer.units) and (source := outer.units[index].source)):
+            break
+        chain.append(source)
+    return chain
+
+
+def inputs_within(cascade: Cascade, path: Path, inputs: Floats) -> Floats:
+    """What reaches the source at `path` when the cascade gets `inputs`."""
+    for outer, index in zip(along(cascade, path)[:-1], path, strict=False):
+        assert isinstance(outer, Cascade)
+        unit = outer.units[index]
+        inputs = unit.weights @ outer.rows(inputs)[0][: unit.first]
+    return inputs
+
+
+def wiring_in_units(cascade: Cascade, index: int) -> Floats:
+    """A source's input weights in the users' units: its inputs × (a constant, the inputs, earlier recruits)."""
+    unit = cascade.units[index]
+    assert unit.source is not None
+    weights, ours = unit.weights.astype(float), slice(1, 1 + len(cascade.inputs))
+    weights[:, ours] /= [each.scale for each in cascade.inputs]
+    weights[:, 0] -= weights[:, ours] @ [each.mean for each in cascade.inputs]
+    weights *= np.array([each.scale for each in unit.source.inputs])[:, None]
+    weights[:, 0] += [each.mean for each in unit.source.inputs]
+    return weights
+
+
+def wiring_lines(cascade: Cascade, index: int, most: int = 3) -> list[str]:
+    """`its F1 = 1.13 × F1 − 0.02 × F2 + 14`, with the terms that matter most."""
+    unit, names, lines = cascade.units[index], cascade.row_names(), []
+    assert unit.source is not None
+    for theirs, scaled, weights in zip(unit.source.inputs, unit.weights, wiring_in_units(cascade, index), strict=True):
+        strongest = [i for i in 1 + np.argsort(-np.abs(scaled[1:]))[:most] if weights[i]]
+        terms = [f"{weights[i]:+.3g} × {names[i]}" for i in strongest]
+        rest = ["+ …"] * (np.count_nonzero(weights[1:]) > most)
+        text = " ".join([*terms, f"{round(weights[0], 3):+.3g}", *rest]).removeprefix("+")
+        lines.append(f"its {theirs.name} = " + text.replace(" +", " + ").replace(" -", " − ").replace("+  ", "+ "))
+    return lines
+
+
+def accuracy_without(cascade: Cascade, index: int, training: Table, table: Table) -> float:
+    """On `table`, with one recruit's outputs held at their means over the `training` cases."""
+    unit = cascade.units[index]
+    means = cascade.rows(encode(cascade.inputs, training))[0][unit.first : unit.end].mean(axis=1)
+    rows = cascade.rows(encode(cascade.inputs, table))[0]
+    rows[unit.first : unit.end] = means[:, None]
+    for later in cascade.units[index + 1 :]:
+        later.forward(rows)
+    net = cascade.weights @ rows
+    if cascade.scale and table.target:
+        return r_squared(net[0] * cascade.scale[1] + cascade.scale[0], table.target.numbers())
+    return float((net.argmax(axis=0) == table.truth(cascade.outputs)).mean())
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    """A grid over one or two inputs, with the others held at one case or at their means."""
+
+    inputs: Sequence[Input]
+    x: int
+    y: int | None  # None for a line
+    table: Table
+    case: Table | None = None
+
+    def values(self, axis: int) -> Floats:
+        return self.inputs[axis].read(self.table)
+
+    def extent(self, axis: int) -> tuple[float, float]:
+        values = self.values(axis)
+        low, high = (0, 1) if np.isnan(values).all() else (float(np.nanmin(values)), float(np.nanmax(values)))
+        margin = 0.07 * (high - low or 1)
+        return low - margin, high + margin
+
+    @cached_property
+    def points(self) -> Floats:
+        """Encoded inputs × points, row by row from the top."""
+        axes = {self.x: np.linspace(*self.extent(self.x), GRID)}
+        if self.y is not None:
+            axes = {self.x: np.tile(axes[self.x], GRID), self.y: np.repeat(np.linspace(*self.extent(self.y), GRID)[::-1], GRID)}
+        held = encode(self.inputs, self.case) if self.case else np.zeros((len(self.inputs), 1), np.float32)
+        points = np.repeat(held, len(axes[self.x]), axis=1)
+        for axis, values in axes.items():
+            moved = self.inputs[axis]
+            points[axis] = (values - moved.mean) / moved.scale
+            if isinstance(moved.reads, str) and not self.table.input(moved.column).yes_no:  # Its thresholds follow it.
+                column = Table((Column(moved.column, values),))
+                for index, each in enumerate(self.inputs):
+                    if index not in axes and each.column == moved.column:
+                        points[index] = encode([each], column)[0]
+        return points
+
+    def held_text(self) -> str:
+        if len({each.column for each in self.inputs}) <= 1 + (self.y is not None):
+            return ""
+        return f"Other inputs as in {self.case.case_name(0)}." if self.case else "Other inputs at their means."
+
+
+def own_inputs(cascade: Cascade, index: int, points: Floats) -> Floats:
+    """What a source would get if each input of the same name were handed on unchanged, and the rest were average."""
+    source = cascade.units[index].source
+    assert source is not None
+    direct = np.nan_to_num(direct_wiring(Offer(source), cascade))
+    return np.asarray(direct[:, :1] + direct[:, 1 : 1 + len(points)] @ points)

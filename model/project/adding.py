@@ -1,0 +1,118 @@
+"""Putting users' own tables, rules and cascades into a project. Each function gives the project and the study to show."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from ..cascade.network import Cascade
+from ..cascade.trainer import CascadeSettings
+from ..data.roles import Expected
+from ..data.split import IDENTICAL, Split
+from ..data.table import Table
+from ..errors import InputError
+from ..method import Method
+from ..rapture.check import name_problems
+from ..rapture.classes import check_classes
+from ..rapture.trainer import RaptureSettings
+from ..rules.reading import expected_by
+from ..rules.syntax import RuleBase
+from ..words import fold, listing
+from .dataset import Dataset
+from .project import Project
+from .rule_edits import keep_draft, new_rule_study
+from .study import RuleStudy, Study
+from .study_edits import new_cascade_study, use_data
+
+FEWEST_TO_SPLIT = 20
+
+
+def _with_table(project: Project, table: Table, share: float = 0.25) -> tuple[Project, str]:
+    """Repeated rows are kept on one side, unless the table has so few different ones that repeats are its nature."""
+    distinct = len(set(table.findings.tolist()))
+    group = IDENTICAL if len(table) > distinct >= 2 * FEWEST_TO_SPLIT else ""
+    return project.add_dataset(Dataset(table, Split(share * (len(table) >= FEWEST_TO_SPLIT), group)))
+
+
+def rules_on(project: Project, table: Table) -> tuple[Project, str]:
+    project, data = _with_table(project, table)
+    return new_rule_study(project, f"Rules for {table.name}", RuleBase(), data, RaptureSettings(method=Method.REGULARIZED))
+
+
+def cascade_on(project: Project, table: Table, method: Method = Method.REGULARIZED, share: float = 0.25) -> tuple[Project, str]:
+    project, data = _with_table(project, table, share)
+    return new_cascade_study(project, f"Cascade for {table.name}", data, CascadeSettings(method=method))
+
+
+def cases_for(project: Project, id_: str, table: Table) -> tuple[Project, str]:
+    project, data = _with_table(project, table)
+    return use_data(project, id_, data), id_
+
+
+def opened_rules(project: Project, name: str, base: RuleBase, current: str) -> tuple[Project, str]:
+    """The rules get the cases on show if they test any of their columns, and take the place of an empty rule base."""
+    study = project.studies.get(current)
+    dataset = study and project.data_of(study)
+    data = study.data if study and dataset and (base.columns & dataset.table.by_name.keys() or not len(base)) else ""
+    if data and isinstance(study, RuleStudy) and len(study.frames) == 1 and not (study.offerable or study.draft):
+        project = project.without(current)
+    return new_rule_study(project, name, base, data, RaptureSettings(method=Method.REGULARIZED))
+
+
+def opened_draft(project: Project, name: str, text: str, current: str) -> tuple[Project, str]:
+    project, id_ = opened_rules(project, name, RuleBase(), current)
+    return keep_draft(project, id_, text), id_
+
+
+def opened_cascade(project: Project, name: str, cascade: Cascade, data: str) -> tuple[Project, str]:
+    """It gets the cases on show only if they are of its own kind."""
+    settings = CascadeSettings(method=Method.REGULARIZED)
+    if data:
+        with suppress(InputError):
+            _check_cascade(cascade, project.datasets[data].table)
+            return new_cascade_study(project, name, data, settings, grown=cascade)
+    return new_cascade_study(project, name, "", settings, grown=cascade)
+
+
+def expected_like(table: Table) -> Expected:
+    classes = () if table.target is None or table.target.numeric else table.classes
+    return Expected(frozenset(fold(column.name) for column in table.inputs), classes, table.labels.name)
+
+
+def expected_by_study(study: Study, dataset: Dataset | None = None) -> Expected:
+    expected = expected_by(study.engine.network.base) if isinstance(study, RuleStudy) else study.last.state.shape.expected()
+    return replace(expected, target=dataset.table.labels.name) if dataset else expected
+
+
+def check_new(table: Table) -> str:
+    if not table.inputs:
+        raise InputError("No column is left to learn from.")
+    target = table.labelled.target
+    if target and target.numeric:
+        return f"“{target.name}” holds numbers. A cascade can approximate them; rules need classes."
+    return "All cases have the same class, so there is nothing to tell apart." * (len(table.classes) == 1)
+
+
+def _check_cascade(cascade: Cascade, table: Table) -> None:
+    cascade.predict(table.labelled)
+    if cascade.scale and table.target:
+        table.target.numbers()
+    elif (table.truth(cascade.outputs) < 0).all():
+        raise InputError(f"“{table.labels.name}” holds none of the cascade's classes: {listing(cascade.outputs)}.")
+
+
+def check_for(study: Study, table: Table) -> str:
+    """Misspelt names can be mended later in the rules, but labels must be mapped now."""
+    if not isinstance(study, RuleStudy):
+        _check_cascade(study.last.state.model, table)
+        return ""
+    check_classes(study.engine.network.base, table.labelled)
+    return next((problem.text for problem in name_problems(study.engine.network.base, table) if problem.error), "")
+
+
+def check_test(training: Table, test: Table) -> str:
+    for column in training.inputs:
+        if column.numeric:
+            test.input(column.name).numbers(answers=True)
+        test.input(column.name)
+    if training.target and not training.target.numeric and (test.labelled.truth(training.classes) < 0).all():
+        raise InputError(f"“{test.labels.name}” holds none of the classes: {listing(training.classes)}.")
+    return ""

@@ -1,0 +1,22 @@
+"""A picture of any frame of a history, outside the main window."""
+
+from typing import Any
+
+from model.project.study import Frame
+from model.rapture.trainer import RaptureState
+from views.cascade.picture import CascadePicture, live_state
+from views.rules.drawing import Drawing
+from views.rules.picture import Marks
+from views.widgets.canvas import Picture
+
+
+class FramePainter:
+    """Keeps the nodes in their places from one frame to the next."""
+
+    def __init__(self, first: Frame[Any]) -> None:
+        self._first, self._drawing = first, Drawing()
+
+    def picture(self, frame: Frame[Any]) -> Picture:
+        if isinstance(frame.state, RaptureState):
+            return self._drawing.picture(frame.state.model, self._first.state.model.network, {}, Marks(), None)
+        return CascadePicture(frame.state.model, live_state(frame.state))

@@ -1,0 +1,39 @@
+"""The step of a lesson that the user is on."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy
+
+from views.widgets.parts import Slot, button, column, label, row
+
+
+class LessonCard(QFrame):
+    advanced = Signal()
+    predicted = Signal(int)
+    ended = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "hint")
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
+        self.title, self.text, self.place = label(role="heading"), label(), label(role="muted", wrap=False)
+        self.next, self._slot = button("Next", self.advanced.emit), Slot()
+        self.choices: list[QPushButton] = []
+        self._offered: Sequence[str] = ()
+        bottom = row(self.place, None, button("Leave", self.ended.emit, "Leave the lesson, and keep the model"), self.next)
+        self.setLayout(column(self.title, self.text, self._slot, bottom, margin=10))
+        self.hide()
+
+    def show_step(self, title: str, text: str, place: tuple[int, int], choices: Sequence[str], *, waiting: bool) -> None:
+        self.title.setText(title)
+        self.text.setText(text)
+        self.text.setMinimumHeight(self.text.heightForWidth(max(self.width() - 24, 200)))
+        self.place.setText(f"Step {place[0]} of {place[1]}")
+        self.next.setVisible(not (waiting or choices))
+        self.next.setText("Finish" if place[0] == place[1] else "Next")
+        if choices != self._offered:
+            self._offered = choices
+            self.choices = [button(each, lambda index=index: self.predicted.emit(index)) for index, each in enumerate(choices)]  # type: ignore[misc]
+            self._slot.fill(column(*self.choices, spacing=3))
+        self.show()

@@ -1,0 +1,76 @@
+"""A revision report: one HTML file that needs nothing else."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import asdict
+from html import escape
+
+from model.data.table import Table
+from model.errors import InputError
+from model.events import Kind
+from model.progress import Progress, unwatched
+from model.project.dataset import Dataset
+from model.project.history import review_changes
+from model.project.study import RuleStudy
+from model.rapture.engine import Engine
+from model.words import count, percent
+from views.event_log import event_details
+from views.export import picture_bytes
+from views.results_tab import headline
+from views.rules.drawing import still_picture
+
+_STYLE = """
+body { font: 15px/1.45 system-ui, sans-serif; color: #1d2430; max-width: 62em; margin: 2em auto; padding: 0 1em }
+table { border-collapse: collapse } th, td { text-align: left; vertical-align: top; padding: 3px 14px 3px 0; border-bottom: 1px solid #d3d8df }
+svg { max-width: 100%; height: auto } pre { background: #f4f5f7; padding: 1em; white-space: pre-wrap } h2 { margin-top: 1.6em }
+"""
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = ["".join(f"<td>{escape(str(cell))}</td>" for cell in row) for row in rows]
+    head = "".join(f"<th>{escape(each)}</th>" for each in headings)
+    return f"<table><tr>{head}</tr>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>" if lines else "<p>None.</p>"
+
+
+def _results(expert: Engine, revised: Engine, dataset: Dataset, held: Table) -> str:
+    rows = []
+    for cases, table in (("Held-out", held), ("Training", dataset.training)):
+        for name, engine in (("Before", expert), ("Revised", revised)) * bool(len(table)):
+            with suppress(InputError):
+                rows.append((cases, name, headline(engine.predict(table), interval=table is held)))
+    html = _table(("Cases", "Rules", "Result"), rows)
+    if not len(held):
+        return f"{html}<p>No cases were held out, so these figures say little about new cases.</p>"
+    confusion = revised.predict(held).confusion()
+    per_class = zip(confusion.classes, confusion.counts.sum(axis=1), map(percent, confusion.precision), map(percent, confusion.recall), strict=True)
+    twins = f"<p>{count(dataset.twins, 'held-out case has', 'held-out cases have')} the same findings as a training case.</p>"
+    return f"{html}<h3>The revised rules on the held-out cases</h3>{_table(('Class', 'Cases', 'Precision', 'Recall'), per_class)}{twins * bool(dataset.twins)}"
+
+
+def revision_report(study: RuleStudy, dataset: Dataset, held: Table, progress: Progress = unwatched) -> str:
+    revised, expert, split = study.engine, Engine.of(study.prior.base, dataset.training), dataset.split
+    reviewed = review_changes(expert.base, revised, study.frames, dataset.training, progress)
+    svg = picture_bytes(still_picture(revised, expert.network), ".svg").decode()
+    changes = [(r.change.kind, f"{r.change.rule.id}: {r.change}", r.change.cfs, "" if r.effect is None else f"{r.effect:+}", r.reason) for r in reviewed]
+    events = [(study.frames[index].state.epoch, " ".join([event.text, *event_details(event)])) for index, event in study.events()]
+    how = f"the file {dataset.test.name}" if dataset.test else f"{percent(split.share)}, with split seed {split.seed}"
+    settings = [
+        ("cases", f"{dataset.name}: {len(dataset.table):,}, of which {len(dataset.training):,} train. {dataset.credit}"),
+        ("class column", dataset.table.labels.name),
+        ("held out", how + f", keeping together: {split.group}" * bool(split.group)),
+        *((name.replace("_", " "), value) for name, value in asdict(study.settings).items()),
+    ]
+    edited = any(event.kind == Kind.EDITED and study.frames[index].state.epoch for index, event in study.events())
+    again = "Revising the first rules below with these settings" + ", and making the edits in the log at their epochs," * edited
+    sections = {
+        "Results": _results(expert, revised, dataset, held),
+        "The network": svg[svg.index("<svg") :],
+        "Changes": _table(("Change", "Rule", "CF", "Training cases won", "Reason"), changes),
+        "Log": _table(("Epoch", "Event"), events),
+        "Settings": f"<p>{again} gives the same result.</p>{_table(('Setting', 'Value'), settings)}",
+        "The first rules": f"<pre>{escape(str(study.frames[0].state.model.base))}</pre>",
+        "The revised rules": f"<pre>{escape(str(revised.base))}</pre>",
+    }
+    title = escape(f"Revision of {study.name}")
+    body = "".join(f"<h2>{name}</h2>{html}" for name, html in sections.items())
+    return f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title><style>{_STYLE}</style><h1>{title}</h1>{body}</html>\n'

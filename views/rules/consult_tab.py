@@ -1,0 +1,115 @@
+"""Entering a case's findings, beside the network that they flow through."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QComboBox, QGridLayout, QSpinBox, QWidget
+
+from model.data.cells import ungraded
+from model.rapture.questions import Question
+from model.words import as_number, as_truth
+from views.rules.network_view import RuleCanvas
+from views.widgets.parts import button, column, describe, holder, label, row, scrolling, splitter
+
+UNKNOWN = "unknown"
+
+
+class AnswerRow:
+    """One finding: its answer, and how sure the user is of it."""
+
+    def __init__(self, question: Question, changed: Callable[[], None]) -> None:
+        self.question = question
+        self.answer = QComboBox(editable=question.kind == "number", insertPolicy=QComboBox.InsertPolicy.NoInsert, minimumContentsLength=6)
+        self.answer.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.answer.addItems([UNKNOWN, *(("yes", "no") if question.kind == "yes/no" else question.options)])
+        self.answer.setCompleter(None)  # type: ignore[arg-type]
+        self.sure = QSpinBox(minimum=0, maximum=100, value=100, singleStep=10, suffix="%", keyboardTracking=False)
+        describe(self.answer, question.column, f"{question.column}: unknown counts for nothing, which is not the same as no")
+        describe(self.sure, f"Certainty of {question.column}", "How sure you are of this answer")
+        self._shown = ("", self._entered())
+        self.answer.activated.connect(changed)
+        self.sure.valueChanged.connect(changed)
+        if field := self.answer.lineEdit():
+            field.editingFinished.connect(changed)
+
+    def _entered(self) -> tuple[str, int]:
+        return self.answer.currentText().strip(), self.sure.value()
+
+    @property
+    def cell(self) -> str:
+        """As a table would hold it. What the user has not touched keeps its exact value."""
+        text, sure = self._entered()
+        if (text, sure) == self._shown[1]:
+            return self._shown[0]
+        if text in ("", UNKNOWN):
+            return ""
+        return text if sure == 100 else f"{text} ({sure / 100:.2f})"
+
+    def show_cell(self, cell: str) -> None:
+        if cell == self.cell and self._entered() == self._shown[1]:
+            return
+        text, sure = ungraded(cell)
+        if self.question.kind == "yes/no" and text:
+            number = as_number(text)
+            text = "yes" if as_truth(text) or (number or 0) > 0 else "no"
+            sure *= abs(number) if number else 1
+        for widget in (self.answer, self.sure):
+            widget.blockSignals(True)
+        if text and self.answer.findText(text, Qt.MatchFlag.MatchFixedString) < 0 and not self.answer.isEditable():
+            self.answer.addItem(text)
+        self.answer.setCurrentIndex(self.answer.findText(text or UNKNOWN, Qt.MatchFlag.MatchFixedString))
+        self.answer.setEditText(text or UNKNOWN)
+        self.sure.setValue(round(100 * sure))
+        self.sure.setEnabled(bool(text))
+        for widget in (self.answer, self.sure):
+            widget.blockSignals(False)
+        self._shown = cell, self._entered()
+
+
+class ConsultTab(QWidget):
+    answered = Signal(dict)  # column to cell
+    stepped = Signal(int)  # to another case of the data
+    wrong_wanted = Signal()
+
+    MOST_QUESTIONS = 300
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.canvas = RuleCanvas("Belief in the network")
+        self.rows: dict[str, AnswerRow] = {}
+        self._questions: Sequence[Question] | None = None
+        self._cells: dict[str, str] = {}
+        self._form, self.title = scrolling(QWidget()), label(role="heading")
+        self.title.setMargin(6)
+        self.browse = [
+            button("‹", lambda: self.stepped.emit(-1), "The previous case"),
+            button("›", lambda: self.stepped.emit(1), "The next case"),
+            button("Next wrong", self.wrong_wanted.emit, "The next case that the rules get wrong"),
+        ]
+        for each in self.browse[:2]:
+            each.setFixedWidth(28)
+        self.tools = holder(row(*self.browse, button("New case", lambda: self.answered.emit({}), "Start with every finding unknown"), margin=2))
+        self.setLayout(column(splitter("consult", (holder(column(self.title, self._form, spacing=0)), 265), (self.canvas, 650))))
+
+    def show_case(self, name: str, questions: Sequence[Question], cells: dict[str, str]) -> None:
+        self.title.setText(name if questions else "There is nothing to ask until there are rules.")
+        self._cells = cells
+        if questions != self._questions:
+            self._questions = questions
+            self.rows = {each.column: AnswerRow(each, self._changed) for each in questions[: self.MOST_QUESTIONS]}
+            grid = QGridLayout(verticalSpacing=3, horizontalSpacing=4)
+            grid.setContentsMargins(6, 0, 6, 6)
+            for index, (name_, each) in enumerate(self.rows.items()):
+                for place, widget in enumerate((label(name_), each.answer, each.sure)):
+                    grid.addWidget(widget, index, place)
+            grid.setColumnStretch(0, 1)
+            grid.setRowStretch(len(self.rows), 1)
+            self._form.takeWidget().deleteLater()
+            self._form.setWidget(holder(grid))
+        for name_, each in self.rows.items():
+            each.show_cell(cells.get(name_, ""))
+
+    def _changed(self) -> None:
+        cells = self._cells | {name: each.cell for name, each in self.rows.items()}
+        if any(cell != self._cells.get(name, "") for name, cell in cells.items()):
+            self.answered.emit(cells)

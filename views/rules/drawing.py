@@ -1,0 +1,93 @@
+"""From a history of rule networks to pictures in which nothing jumps."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from time import perf_counter
+
+from model.project.study import Place
+from model.rapture.engine import Engine
+from model.rapture.network import Network, Node
+from views.rules.diagram import Diagram
+from views.rules.layout import Places, arrange, extend
+from views.rules.picture import SECONDS, Marks, RulePicture
+from views.selection import Item
+
+
+def still_picture(engine: Engine, expert: Network | None = None, marks: Marks | None = None) -> RulePicture:
+    """A network on its own, or set against the expert's."""
+    places = arrange(engine.network) if expert is None else extend(arrange(expert), engine.network)
+    added = engine.network.base.by_id.keys() - expert.base.by_id.keys() if expert else set()
+    diagram = Diagram(engine.network, places, [expert] if expert else [])
+    return RulePicture(diagram, engine.cf, replace(marks or Marks(), added=added))
+
+
+def shown_nodes(network: Network, focus: str, collapsed: Collection[str]) -> set[Node] | None:
+    """What the `focus` node, or any conclusion, depends on, short of collapsed terms. None for all."""
+    if focus not in network.by_key and not any(key in network.by_key for key in collapsed):
+        return None
+    tops = [network.by_key[focus]] if focus in network.by_key else [n for n in network.nodes if not network.users[n] or n in network.outputs]
+    shown = set(tops)
+    for node in reversed(network.nodes):
+        if node in shown and (node.key not in collapsed or node.key == focus):
+            shown.update(node.sources)
+    return shown
+
+
+class Drawing:
+    """Remembers one study's layout, and when its links came and went."""
+
+    def __init__(self) -> None:
+        self.places: Places = {}
+        self._laid_out: tuple[object, ...] = ()
+        self._pinned: Mapping[str, Place] = {}
+        self._network: Network | None = None
+        self._leaving: list[tuple[Network, float]] = []  # networks whose lost links are still fading
+        self._changed_at: dict[str, float] = {}
+        self._diagrams: dict[tuple[object, ...], Diagram] = {}
+
+    def tidy(self) -> None:
+        self._laid_out = ()
+
+    def _place(self, network: Network, expert: Network, pinned: Mapping[str, Place]) -> None:
+        """Lay out afresh when the expert's own nodes change. What training adds is fitted in."""
+        nodes = (frozenset(expert.by_key), bool(pinned))
+        if pinned is not self._pinned and pinned:
+            self.places = {**self.places, **pinned}
+        elif nodes != self._laid_out and not pinned:
+            grown = len(network.nodes) > 1.5 * len(expert.nodes) or not self._laid_out and self.places
+            self.places = arrange(network if grown else expert)
+        self._laid_out, self._pinned = nodes, pinned
+        for each in (network, expert):
+            if not each.by_key.keys() <= self.places.keys():
+                self.places = extend(self.places, each)
+
+    def _note_changes(self, network: Network) -> None:
+        now = perf_counter()
+        self._leaving = [(each, since) for each, since in self._leaving[-3:] if now - since < SECONDS]
+        if self._network is not None and self._network is not network:
+            changed = self._network.base.by_id.keys() ^ network.base.by_id.keys()
+            self._changed_at = {id_: at for id_, at in self._changed_at.items() if now - at < SECONDS} | dict.fromkeys(changed, now)
+            if not changed <= network.base.by_id.keys():
+                self._leaving.append((self._network, now))
+        self._network = network
+
+    @property
+    def fading(self) -> bool:
+        return bool(self._leaving)
+
+    def picture(
+        self, engine: Engine, expert: Network, pinned: Mapping[str, Place], marks: Marks, selected: Item | None, focus: str = ""
+    ) -> RulePicture:
+        network = engine.network
+        self._note_changes(network)
+        earlier = (expert, *(each for each, _ in self._leaving))
+        key = (network, earlier, id(pinned), self._laid_out, focus, marks.collapsed)
+        if key not in self._diagrams:
+            self._place(network, expert, pinned)
+            shown = shown_nodes(network, focus, marks.collapsed)
+            places = self.places if shown is None or (pinned and not focus) else arrange(network, shown)
+            diagram = Diagram(network, places, earlier, shown and {node.key for node in shown})
+            key = (network, earlier, id(pinned), self._laid_out, focus, marks.collapsed)
+            self._diagrams = {key: diagram}
+            self._added = network.base.by_id.keys() - expert.base.by_id.keys()
+        return RulePicture(self._diagrams[key], engine.cf, replace(marks, added=self._added, changed_at=self._changed_at), selected)

@@ -1,0 +1,213 @@
+"""The rule text, with highlighting, completion and problems marked in place."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QEvent, QStringListModel, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QFocusEvent, QFontDatabase, QHelpEvent, QKeyEvent, QKeySequence, QSyntaxHighlighter, QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QCompleter, QPlainTextEdit, QTextEdit, QToolTip
+
+from model.rules.grammar import tokens
+from model.rules.printer import KEYWORDS
+from model.words import as_number
+from views.theme import faded, theme
+from views.widgets.parts import tip
+
+PLACEHOLDER = """Write one rule on each line, like these:
+
+if fever and rash then measles cf 0.7
+if temperature > 38.5 and (cough or "sore throat") then flu cf 0.6
+if season = summer then flu cf -0.3
+
+The CF runs from -1 (certainly not) to 1 (certainly)."""
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A problem, at its place in the text."""
+
+    line: int  # from 1
+    text: str
+    error: bool
+    column: int = 0
+    word: str = ""
+
+
+class _Highlighter(QSyntaxHighlighter):
+    def highlightBlock(self, text: str) -> None:
+        colours, before = theme.colours, ""
+        found = tokens(text[:2000])
+        for index, token in enumerate(found):
+            word, colour = token[0].casefold(), ""
+            if word == "#":
+                self.setFormat(_units(text, token.start()), len(text) * 2, QColor(colours.muted))
+                return
+            if word in KEYWORDS:
+                colour = colours.accent
+            elif before in ("cf", "cnf") and (cf := as_number(word)) is not None:
+                colour = theme.sign(cf)
+            elif index == 0 and len(found) > 1 and found[1][0] == ":":
+                colour = colours.muted
+            if colour:
+                self.setFormat(_units(text, token.start()), len(word), QColor(colour))
+            before = word
+
+
+def _units(text: str, index: int) -> int:
+    """Qt counts UTF-16 units."""
+    return index if text.isascii() else len(text[:index].encode("utf-16-le", "replace")) // 2
+
+
+class RuleEditor(QPlainTextEdit):
+    typed = Signal(str)  # after a pause in typing
+    left = Signal()
+    line_picked = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__(placeholderText=PLACEHOLDER, undoRedoEnabled=False, tabChangesFocus=True)
+        self.complete: Callable[[str], Sequence[str]] = lambda _before: ()  # from the line so far, to what may follow
+        self._marks: Sequence[Mark] = ()
+        self._setting = False
+        self.setAccessibleName("Rule text")
+        self.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.document().setDocumentMargin(8)
+        self._highlighter = _Highlighter(self.document())
+        self._pause = QTimer(self, singleShot=True, interval=350)
+        self._words = QStringListModel(self)
+        self._completer = QCompleter(self._words, self)
+        self._completer.setWidget(self)
+        self._completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        self._completer.activated.connect(self._insert)
+        self._pause.timeout.connect(lambda: self.typed.emit(self.toPlainText()))
+        self.document().contentsChange.connect(self._changed)
+        theme.changed.connect(self._restyle)
+
+    def _restyle(self) -> None:
+        self._setting = True
+        self._highlighter.rehighlight()
+        self._setting = False
+
+    def _changed(self, _position: int, _removed: int, _added: int) -> None:
+        if not self._setting:
+            self._pause.start()
+
+    def flush(self) -> None:
+        """Hand over any typing that is still waiting for its pause."""
+        if self._pause.isActive():
+            self._pause.stop()
+            self.typed.emit(self.toPlainText())
+
+    def show_text(self, text: str) -> None:
+        if self._pause.isActive() or text == self.toPlainText():
+            return
+        position, scroll = self.textCursor().position(), self.verticalScrollBar().value()
+        self._setting = True
+        self.setPlainText(text)
+        self._setting = False
+        cursor = self.textCursor()
+        cursor.setPosition(min(position, self.document().characterCount() - 1))
+        self.setTextCursor(cursor)
+        self.verticalScrollBar().setValue(scroll)
+
+    def go_to(self, line: int) -> None:
+        self.setTextCursor(QTextCursor(self.document().findBlockByNumber(max(line - 1, 0))))
+        self.centerCursor()
+
+    def show_marks(self, marks: Sequence[Mark], selected_line: int = 0) -> None:
+        self._marks, selections = marks, []
+        for mark in marks[:200]:
+            block = self.document().findBlockByNumber(mark.line - 1)
+            if block.isValid():
+                style = QTextCharFormat()
+                style.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
+                style.setUnderlineColor(QColor(colour := theme.colours.error if mark.error else theme.colours.muted))
+                style.setBackground(faded(colour, 0.14))
+                selections.append(self._selection(block.position(), *_span(block.text(), mark), style))
+        if (block := self.document().findBlockByNumber(selected_line - 1)).isValid():
+            style = QTextCharFormat()
+            style.setBackground(faded(theme.colours.accent, 0.12))
+            selections.insert(0, self._selection(block.position(), 0, block.length() - 1, style))
+        self.setExtraSelections(selections)
+
+    def _selection(self, base: int, start: int, end: int, style: QTextCharFormat) -> QTextEdit.ExtraSelection:
+        selection, cursor = QTextEdit.ExtraSelection(), QTextCursor(self.document())
+        cursor.setPosition(base + start)
+        cursor.setPosition(base + end, QTextCursor.MoveMode.KeepAnchor)
+        selection.cursor, selection.format = cursor, style
+        return selection
+
+    def _line_so_far(self) -> tuple[str, str]:
+        """The text before the word being typed, and that word."""
+        cursor = self.textCursor()
+        cursor.movePosition(QTextCursor.MoveOperation.StartOfBlock, QTextCursor.MoveMode.KeepAnchor)
+        before = cursor.selectedText()
+        start = before.rfind('"') if before.count('"') % 2 else re.search(r"[^\s(),=<>]*$", before).start()  # type: ignore[union-attr]
+        return before[:start], before[start:]
+
+    def _insert(self, word: str) -> None:
+        cursor = self.textCursor()
+        cursor.movePosition(QTextCursor.MoveOperation.Left, QTextCursor.MoveMode.KeepAnchor, len(self._line_so_far()[1]))
+        cursor.insertText(f"{word} ")
+
+    def _offer(self, *, forced: bool) -> None:
+        (before, start), popup = self._line_so_far(), self._completer.popup()
+        assert popup is not None
+        wanted = forced or len(start) > 1 or before.rstrip().endswith("=")
+        known = self.complete(before) if wanted and "#" not in before else ()
+        words = [word for word in known if word.strip('"').casefold().startswith(start.strip('"').casefold())]
+        if not words or start.casefold() in KEYWORDS or start.casefold() in (word.casefold() for word in words):
+            popup.hide()
+            return
+        self._words.setStringList(words[:200])
+        popup.setCurrentIndex(self._completer.completionModel().index(0, 0))
+        box = self.cursorRect()
+        box.setWidth(popup.sizeHintForColumn(0) + 30)
+        self._completer.complete(box)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        popup = self._completer.popup()
+        if popup and popup.isVisible() and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            # A new conclusion may well begin like a known word, so Enter completes only what the user moved to.
+            if popup.currentIndex().row() > 0:
+                event.ignore()
+                return
+            popup.hide()
+        elif popup and popup.isVisible() and event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Escape):
+            event.ignore()
+            return
+        forced = event.key() == Qt.Key.Key_Space and bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
+        if not forced:
+            super().keyPressEvent(event)
+        if event.text() or forced:
+            self._offer(forced=forced)
+
+    def mouseReleaseEvent(self, event: object) -> None:
+        super().mouseReleaseEvent(event)  # type: ignore[arg-type]
+        self.line_picked.emit(self.textCursor().blockNumber() + 1)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if event.reason() != Qt.FocusReason.PopupFocusReason:
+            self.flush()
+            self.left.emit()
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            if event.matches(QKeySequence.StandardKey.Undo) or event.matches(QKeySequence.StandardKey.Redo):
+                self.flush()  # Typing is on the window's one undo stack.
+                return False
+        elif isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            line = self.cursorForPosition(event.pos()).blockNumber() + 1
+            QToolTip.showText(event.globalPos(), tip("\n".join(mark.text for mark in self._marks if mark.line == line)), self)
+            return True
+        return super().event(event)
+
+
+def _span(text: str, mark: Mark) -> tuple[int, int]:
+    """The word at fault, or else the whole line."""
+    found = tokens(text[:2000])
+    named = [t for t in found if mark.word and t[0].strip('"').casefold() == mark.word.casefold()]
+    at = [t for t in found if mark.column and t.end() >= mark.column] or (found[-1:] if mark.column else [])
+    start, end = next((token.span() for token in (*named, *at)), (0, len(text)))
+    return _units(text, start), _units(text, end)

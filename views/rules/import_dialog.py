@@ -1,0 +1,52 @@
+"""A preview of imported rules, with every line that was skipped or mended."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QPlainTextEdit, QWidget
+
+from model.rules.reading import Imported, RuleOptions
+from model.rules.soften import is_logical
+from model.rules.syntax import RuleBase
+from model.words import count
+from views.rules.editor import RuleEditor
+from views.widgets.parts import Slot, ok_cancel, Choice, column, describe, label, row, show_text
+
+
+class RuleImportDialog(QDialog):
+    changed = Signal()
+
+    def __init__(self, parent: QWidget, name: str, *, tabular: bool) -> None:
+        super().__init__(parent, windowTitle=f"Rules from {name}")
+        self.base = RuleBase()
+        self.scale = Choice("Scale of the CFs", [(1, "CFs from −1 to 1"), (100, "CFs from −100 to 100")], width=17)
+        self.classes_in = Choice("A matrix has", [(None, "Matrix: detect"), ("rows", "Classes in rows"), ("columns", "Classes in columns")], width=15)
+        self.soften = QCheckBox("Soften the logical rules")
+        describe(self.soften, "Soften", "All-or-nothing rules become evidence that adds up, so that a partial match counts")
+        self.summary, self.problem = label(role="heading"), label(role="error")
+        self.text, self.notes = RuleEditor(), QPlainTextEdit(readOnly=True)
+        self.text.setReadOnly(True)
+        self.text.setPlaceholderText("")
+        self.notes.setAccessibleName("Notes")
+        self.notes.setFixedHeight(self.fontMetrics().height() * 8)
+        buttons = ok_cancel(self)
+        self.ok = buttons.button(QDialogButtonBox.StandardButton.Ok)
+        self.ok.setEnabled(False)
+        top = row(self.scale, self.classes_in, None)
+        self.setLayout(column(top, self.summary, self.text, self.notes, self.problem, row(self.soften, None, buttons), margin=12, spacing=8))
+        self.classes_in.setVisible(tabular)
+        self.resize(820, 560)
+        for choice in (self.scale, self.classes_in):
+            choice.chosen.connect(self.changed)
+
+    @property
+    def options(self) -> RuleOptions:
+        return RuleOptions(self.scale.key, self.classes_in.key)  # type: ignore[arg-type]
+
+    def show_result(self, imported: Imported | None, problem: str = "") -> None:
+        self.base = imported.base if imported else RuleBase()
+        self.summary.setText(count(len(imported.base), "rule") if imported else "")
+        self.text.show_text(str(imported.base) if imported else "")
+        self.notes.setPlainText("\n".join(imported.notes) if imported else "")
+        self.notes.setVisible(bool(imported and imported.notes))
+        self.soften.setVisible(imported is not None and any(map(is_logical, imported.base.rules)))
+        show_text(self.problem, problem)
+        self.ok.setEnabled(imported is not None)

@@ -1,0 +1,304 @@
+"""A rule network, drawn: colour and line style for sign, and width for strength."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from time import perf_counter
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from model.arrays import Floats
+from model.rapture.network import FINDING, TERM, Node
+from model.rules.printer import print_link
+from model.words import brief
+from views.rules.diagram import LABEL, Box, Diagram, Link
+from views.selection import Item
+from views.theme import blend, faded, theme
+from views.widgets.canvas import Picture, write
+
+MANY_LINKS = 260  # More than this are drawn as thin straight lines, in batches.
+FEW_LINKS = 45  # Up to this many, every link shows its CF.
+SECONDS = 0.9  # that a link takes to grow in or fade out
+CENTRE = Qt.AlignmentFlag.AlignHCenter
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """What is shown on top of the network."""
+
+    added: Collection[str] = ()  # ids of rules that are not the expert's
+    before: Mapping[str, float] = field(default_factory=dict)  # earlier CFs, to set the present ones against
+    values: Floats | None = None  # of each node, for one case
+    deltas: Floats | None = None  # the error at each node, for one case
+    winner: int = -1
+    weakest: float = 0.0  # links below this strength are hidden
+    collapsed: Collection[str] = ()
+    changed_at: Mapping[str, float] = field(default_factory=dict)  # when each rule came or went
+    flow_at: float = 0.0  # when belief began to flow
+    caption: str = ""
+
+
+def _pen(colour: QColor, width: float, *, negative: bool = False, ghost: bool = False) -> QPen:
+    pen = QPen(colour, width, c=Qt.PenCapStyle.FlatCap)
+    if ghost or negative:
+        pen.setDashPattern([1.2, 2.4] if ghost else [max(7 / width, 2), max(3.5 / width, 0.8)])
+    return pen
+
+
+def _width(cf: float) -> float:
+    return (0.7 + 5 * abs(cf)) * (1.35 if theme.large else 1)
+
+
+class RulePicture(Picture):
+    def __init__(self, diagram: Diagram, cf: Floats, marks: Marks | None = None, selected: Item | None = None) -> None:
+        self.diagram, self.marks, self.selected = diagram, marks or Marks(), selected
+        self._cf = cf
+        self.cfs = np.append(cf, np.nan)[diagram.rule_indices]  # per link; NaN into gates and for ghosts
+        self.visible = ~(np.abs(self.cfs) < self.marks.weakest) & ~(diagram.ghosts & (self.marks.weakest > 0))
+        self.straight = len(diagram.links) > MANY_LINKS
+        inner = diagram.bounds
+        spare = max(500 - inner.width(), 0) / 2
+        self.bounds = inner.adjusted(-12 - spare, -10, (56 if self.marks.values is not None else 12) + spare, 30)
+        self._labels: dict[Link, QPointF] = {}
+
+    def still(self) -> "RulePicture":
+        return RulePicture(self.diagram, self._cf, replace(self.marks, changed_at={}, flow_at=-SECONDS * 9))
+
+    @cached_property
+    def lit(self) -> set[str] | None:
+        """The keys of the nodes that the selection depends on and feeds."""
+        network, item = self.diagram.network, self.selected
+        if item and item.kind == "node" and (node := network.by_key.get(item.key)):
+            return {each.key for each in network.below(node) | network.above(node)}
+        if item and item.kind == "rule" and (link := self.diagram.by_rule.get(item.key)) and not link.ghost:
+            return {each.key for each in network.below(link.source.node) | network.above(link.target.node)}
+        return None
+
+    @cached_property
+    def strong(self) -> np.ndarray:
+        """Per link, whether it is drawn at full strength."""
+        strong, values = np.ones(len(self.cfs), bool), self.marks.values
+        if self.lit is not None:
+            strong = np.array([link.source.node.key in self.lit and link.target.node.key in self.lit for link in self.diagram.links], bool)
+        elif values is not None:
+            strong = np.append(values, 0)[self.diagram.source_indices] > self.diagram.network.base.threshold
+        return strong
+
+    def _flow(self, x: float) -> float:
+        """From 0 to 1 as belief, flowing from the left, passes `x`."""
+        share = (perf_counter() - self.marks.flow_at) / SECONDS
+        self.moving |= share < 1.2
+        return min(max((share * self.diagram.bounds.right() - x) / 60 + 1, 0), 1) if share < 1.2 else 1
+
+    def paint(self, painter: QPainter, zoom: float, visible: QRectF) -> None:
+        self.moving = False
+        ends = self.diagram.ends
+        in_view = self.visible & (ends[:, 1::2].max(axis=1) > visible.top()) & (ends[:, 1::2].min(axis=1) < visible.bottom())
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        if self.straight:
+            self._paint_batches(painter, in_view)
+        single = in_view & self.strong & bool(self.lit is not None and self.strong.sum() < 60) if self.straight else in_view
+        for index in sorted(np.flatnonzero(single).tolist(), key=lambda index: bool(self.strong[index])):
+            self._paint_link(painter, index)
+        rects, boxes = self.diagram.rects, self.diagram.box_list
+        seen = np.flatnonzero((rects[:, 3] > visible.top()) & (rects[:, 1] < visible.bottom()))
+        if zoom < 0.3:
+            self._paint_specks(painter, seen)
+        for index in seen.tolist() if zoom >= 0.3 else ():
+            self._paint_box(painter, boxes[index])
+        self._paint_labels(painter, zoom, single)
+        self._paint_legend(painter)
+
+    def _paint_batches(self, painter: QPainter, in_view: np.ndarray) -> None:
+        colours, lines = theme.colours, self.diagram.lines
+        level = np.nan_to_num(np.copysign(1 + np.ceil(np.abs(self.cfs) * 4) * self.strong, self.cfs))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        for each in sorted(np.unique(level[in_view]).tolist(), key=abs):
+            colour = blend(theme.sign(each) if each else colours.muted, colours.paper, 0.7 if not each else 1.12 - 0.22 * abs(each))
+            painter.setPen(QPen(colour, 0))
+            painter.drawLines(lines[in_view & (level == each)].tolist())
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, True)
+
+    def _paint_specks(self, painter: QPainter, seen: np.ndarray) -> None:
+        """Nodes too small to read."""
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(theme.colours.muted))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.drawRects([self.diagram.box_list[index].rect for index in seen[:: len(seen) // 1500 + 1].tolist()])
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, True)
+
+    def _progress(self, link: Link) -> float:
+        """How far a link has come with growing in or fading out."""
+        share = (perf_counter() - self.marks.changed_at.get(link.rule.id, -SECONDS)) / SECONDS if link.rule else 1
+        self.moving |= share < 1
+        return min(share, 1)
+
+    def _paint_link(self, painter: QPainter, index: int) -> None:
+        link, cf, colours = self.diagram.links[index], float(self.cfs[index]), theme.colours
+        progress, path = self._progress(link), link.line_path if self.straight else link.path
+        item = link.rule and Item("rule", link.rule.id)
+        if item and item in (self.selected, self.hovered):
+            painter.strokePath(path, QPen(faded(colours.accent, 0.3 if item == self.selected else 0.16), _width(np.nan_to_num(cf)) + 8))
+        opacity = (0.9 if self.strong[index] else 0.16) if self.marks.values is None else 0.16 + 0.74 * self.strong[index] * self._flow(link.ends[0] + 40)
+        if link.ghost:
+            painter.strokePath(path, _pen(faded(colours.muted, 0.6 if self.strong[index] else 0.25), 1.2, ghost=True))
+            if progress < 1:
+                painter.strokePath(path, QPen(faded(colours.error, 1 - progress), 5 - 4 * progress))
+        elif link.rule is None:
+            painter.strokePath(path, _pen(faded(colours.muted, opacity * 0.75), 1.6 if theme.large else 1.1))
+        else:
+            if progress < 1:
+                path = path.trimmed(0, progress)
+                painter.strokePath(path, QPen(faded(colours.accent, 0.7 * (1 - progress**3)), 7))
+            if link.rule.id in self.marks.before:
+                painter.strokePath(path, QPen(faded(colours.muted, 0.22 * opacity), _width(self.marks.before[link.rule.id])))
+            painter.strokePath(path, _pen(faded(theme.sign(cf), opacity), _width(cf), negative=cf < 0))
+
+    def _paint_box(self, painter: QPainter, box: Box) -> None:
+        node, colours, item = box.node, theme.colours, Item("node", box.node.key)
+        value = 0.0 if self.marks.values is None or box.ghost else float(self.marks.values[node.index]) * self._flow(box.port.x())
+        dim = box.ghost or (node.key not in self.lit if self.lit is not None else self.marks.values is not None and not value)
+        ink = blend(colours.ink, colours.paper, 0.6 if dim else 0)
+        if item in (self.selected, self.hovered):
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(faded(colours.accent, 0.35 if item == self.selected else 0.18))
+            painter.drawRoundedRect(box.rect.adjusted(-4, -3, 4, 3), 9, 9)
+        if node.kind == FINDING:
+            if box.port.x() - box.rect.right() > 10:
+                painter.setPen(QPen(QColor(colours.line), 0.8))
+                painter.drawLine(QPointF(box.rect.right() + 3, box.port.y()), box.port)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(theme.sign(value)) if value else ink)
+            painter.drawEllipse(box.port, 2.4 + 2 * abs(value), 2.4 + 2 * abs(value))
+            write(painter, box.rect, node.label, 12, ink, Qt.AlignmentFlag.AlignRight)
+        else:
+            winner = box.is_class and self.marks.winner >= 0 and self.diagram.network.outputs[self.marks.winner] is node
+            painter.setPen(QPen(ink if box.is_class else blend(colours.muted, colours.paper, 0.6 if dim else 0.2), 2.4 if winner else 1))
+            painter.setBrush(blend(colours.node if node.kind == TERM else colours.paper, theme.sign(value), 0.45 * abs(value)))
+            radius = 6 if node.kind == TERM else 9
+            if node.key in self.marks.collapsed:
+                painter.drawRoundedRect(box.rect.translated(-4, 3), radius, radius)
+            painter.drawRoundedRect(box.rect, radius, radius)
+            write(painter, box.rect.adjusted(2, 0, -2, 0), node.label, 13 if box.is_class else 12 if node.kind == TERM else 10, ink, CENTRE, bold=box.is_class)
+        if not box.ghost:
+            self._paint_figures(painter, box, value)
+
+    def _paint_figures(self, painter: QPainter, box: Box, value: float) -> None:
+        """One case's CF and error at a node."""
+        node, deltas = box.node, self.marks.deltas
+        if self.marks.values is not None and node.kind == TERM and (value or box.is_class):
+            last = box.is_class and not self.diagram.network.users[node]
+            where = QRectF(box.rect.right() + 6, box.rect.top(), 46, 28) if last else box.rect.translated(0, -box.rect.height() / 2 - 7)
+            align = Qt.AlignmentFlag.AlignLeft if last else CENTRE
+            write(painter, where, brief(value), 12 if last else 10, theme.sign(value) if value else theme.colours.muted, align, bold=True)
+        if deltas is not None and node.kind != FINDING and abs(delta := float(deltas[node.index])) > 1e-9:
+            share = (perf_counter() - self.marks.flow_at) / SECONDS - 1.2  # Error flows back once belief has arrived.
+            self.moving |= share < 1
+            if box.port.x() >= (1 - share) * self.diagram.bounds.right():
+                where = box.rect.translated(0, box.rect.height() / 2 + 7).adjusted(-20, 0, 20, 0)
+                write(painter, where, f"δ = {brief(delta)}", 11, theme.colours.error, CENTRE, bold=True)
+
+    def _paint_labels(self, painter: QPainter, zoom: float, drawn: np.ndarray) -> None:
+        links, colours = self.diagram.links, theme.colours
+        rules = drawn & ~np.isnan(self.cfs)
+        crowded = zoom < 1.5 and (rules & self.strong).sum() > FEW_LINKS
+        wanted = [i for i in np.flatnonzero(rules & self.strong).tolist() if not crowded or self._stands_out(links[i])]
+        scale = 1 / round(max(zoom / 1.5, 1) * 2) * 2
+        self._labels = dict(self.diagram.label_places(tuple(wanted[:120] if zoom > 0.45 else ()), scale))
+        for item in (self.selected, self.hovered):
+            if item and (link := self.diagram.by_rule.get(item.key)) and not link.ghost:
+                self._labels[link] = self._labels.pop(link, None) or self._middle(link)
+        for link, point in self._labels.items():
+            assert link.rule is not None
+            cf, added = float(self.cfs[link.number]), link.rule.id in self.marks.added
+            box = QRectF(-LABEL[0] / 2, -LABEL[1] / 2, *LABEL)
+            painter.save()
+            painter.translate(point)
+            painter.scale(scale, scale)
+            painter.setOpacity(self._progress(link) ** 3)
+            painter.setPen(QPen(QColor(colours.ink if link.rule.locked else theme.sign(cf)), 1.4 if link.rule.locked else 0.7))
+            painter.setBrush(QColor(theme.sign(cf) if added else colours.paper))
+            painter.drawRoundedRect(box, *(2, 2) if link.rule.locked else (7, 7))
+            write(painter, box, f"{cf:.2f}".replace("-", "−"), 10, colours.paper if added else colours.ink, CENTRE)
+            painter.restore()
+
+    def _stands_out(self, link: Link) -> bool:
+        return link.source.node.kind == TERM or (len(self.marks.added) <= 15 and link.rule is not None and link.rule.id in self.marks.added)
+
+    def _middle(self, link: Link) -> QPointF:
+        return link.line.center() if self.straight else link.path.pointAtPercent(0.5)
+
+    def _paint_legend(self, painter: QPainter) -> None:
+        colours, y, x = theme.colours, self.bounds.bottom() - 10, self.bounds.left() + 12
+        entries = [("for", _pen(QColor(colours.positive), 3)), ("against", _pen(QColor(colours.negative), 3, negative=True))]
+        if self.diagram.ghosts.any():
+            entries.append(("deleted", _pen(QColor(colours.muted), 1.2, ghost=True)))
+        if self.marks.added:
+            entries.append(("added", QPen(QColor(colours.positive), 11, c=Qt.PenCapStyle.RoundCap)))
+        if self.marks.before:
+            entries.append(("before", _pen(faded(colours.muted, 0.3), 6)))
+        for text, pen in entries:
+            inset = 5 * (pen.capStyle() == Qt.PenCapStyle.RoundCap)
+            painter.setPen(pen)
+            painter.drawLine(QPointF(x + inset, y), QPointF(x + 24 - inset, y))
+            write(painter, QRectF(x + 29, y - 8, 60, 16), text, 11, colours.muted)
+            x += 45 + painter.fontMetrics().horizontalAdvance(text)
+        write(painter, QRectF(x, y - 8, self.bounds.right() - x - 12, 16), self.marks.caption, 11, colours.muted, Qt.AlignmentFlag.AlignRight)
+
+    def hit(self, point: QPointF, tolerance: float) -> Item | None:
+        if box := self.diagram.box_at(point):
+            return Item("node", box.node.key)
+        on_label = (each for each, at in self._labels.items() if abs(at.x() - point.x()) < 16 and abs(at.y() - point.y()) < 7)
+        link = next(on_label, None) or self.diagram.link_at(point, tolerance, self.visible & self.diagram.has_rule, straight=self.straight)
+        return Item("rule", link.rule.id) if link and link.rule else None
+
+    def place(self, item: Item) -> QPointF | None:
+        if item.kind == "node":
+            return box.rect.center() if (box := self.diagram.boxes.get(item.key)) else None
+        link = self.diagram.by_rule.get(item.key)
+        return link and (self._labels.get(link) or self._middle(link))
+
+    def describe(self, item: Item) -> str:
+        if item.kind == "rule" and (link := self.diagram.by_rule.get(item.key)) and link.rule:
+            state = "Deleted." if link.ghost else f"CF {brief(self.cfs[link.number], 4)}"
+            return "\n".join(filter(None, [f"{link.rule.id}: {print_link(link.rule)}", state, link.rule.note]))
+        box = self.diagram.boxes.get(item.key)
+        return describe_node(box.node, is_class=box.is_class) if box else ""
+
+    def neighbour(self, item: Item | None, dx: int, dy: int) -> Item | None:
+        """Left and right follow the links. Up and down go along a layer, or along the links into a node."""
+        diagram = self.diagram
+        links = [link for link, visible in zip(diagram.links, self.visible, strict=True) if visible]
+        if item and item.kind == "rule" and (link := diagram.by_rule.get(item.key)):
+            if dx:
+                return Item("node", (link.source if dx < 0 else link.target).node.key)
+            beside = sorted((each for each in links if each.target is link.target), key=lambda each: each.entry)
+            return _item(beside[(beside.index(link) + dy) % len(beside)], dx) if link in beside else None
+        box = diagram.boxes.get(item.key) if item else None
+        if box is None:
+            return next((Item("node", each.node.key) for each in sorted(diagram.box_list, key=lambda b: (not b.is_class, b.port.y()))), None)
+        if dx:
+            joined = [each for each in links if (each.target if dx < 0 else each.source) is box]
+            return _item(min(joined, key=lambda each: each.entry), dx) if joined else None
+        ahead = [each for each in diagram.box_list if (each.port.y() - box.port.y()) * dy > 0]
+        x = diagram.places[box.node.key].x
+        nearest = min(ahead, key=lambda b: abs(b.port.y() - box.port.y()) + 20 * abs(diagram.places[b.node.key].x - x), default=None)
+        return nearest and Item("node", nearest.node.key)
+
+
+def _item(link: Link, dx: int) -> Item:
+    return Item("rule", link.rule.id) if link.rule else Item("node", (link.source if dx < 0 else link.target).node.key)
+
+
+def describe_node(node: Node, *, is_class: bool) -> str:
+    if node.kind == FINDING:
+        return f"{node.label}\n" + ("A finding, read from each case." if node.premise else "Holds for every case.")
+    if node.kind == TERM:
+        return f"{node.label}\n{'A class' if is_class else 'A term'}, concluded by {len(node.rules)} of the rules."
+    parts = ", ".join(source.label for source in node.sources)
+    if not node.k:
+        return f"NOT\nHow far {parts} is not shown."
+    pick = "the least" if node.k == len(node.sources) else "the greatest" if node.k == 1 else f"number {node.k} from the top"
+    return f"{node.label}\nTakes {pick} of: {parts}."

@@ -1,0 +1,86 @@
+"""A rule base as text and as a table, with its problems."""
+
+from collections.abc import Mapping, Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor, QShortcut
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
+
+from model.rapture.engine import Engine
+from model.rapture.measures import RuleUse
+from model.rules.printer import print_premise, print_term
+from model.words import brief, percent
+from views.rules.editor import Mark, RuleEditor
+from views.theme import theme
+from views.widgets.grid import Field, Grid
+from views.widgets.parts import button, column, describe, holder, row, splitter
+
+
+class RulesTab(QWidget):
+    add_wanted = Signal()
+    remove_wanted = Signal(list)  # ids
+    problem_picked = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.editor = RuleEditor()
+        self.table = Grid("Rule table", "No rules yet. Type one above, or press Add rule.")
+        self.problems = QListWidget(wordWrap=True)
+        self.problems.setAccessibleName("Problems")
+        self.filter = QLineEdit(placeholderText="Filter the table", clearButtonEnabled=True)
+        describe(self.filter, "Filter the table")
+        add = button("Add rule…", self.add_wanted.emit, "Add a rule by filling in a form (Ctrl+Shift+N)")
+        remove = button("Remove", self._remove, "Remove the rules selected in the table (Delete)")
+        self.tools = holder(row(self.filter, add, remove, margin=2))
+        above = splitter("text and problems", (self.editor, 660), (self.problems, 250))
+        self.setLayout(column(splitter("text and table", (above, 270), (self.table, 240), vertical=True)))
+        self.filter.textChanged.connect(self.table.filter_by)
+        self.problems.itemClicked.connect(lambda item: self.problem_picked.emit(self.problems.row(item)))
+        self.problems.itemActivated.connect(lambda item: self.problem_picked.emit(self.problems.row(item)))
+        QShortcut(Qt.Key.Key_Delete, self.table, self._remove, context=Qt.ShortcutContext.WidgetShortcut)
+        self._marks: Sequence[Mark] | None = None
+
+    def _remove(self) -> None:
+        self.remove_wanted.emit(self.table.chosen)
+
+    def show_problems(self, marks: Sequence[Mark], selected_line: int) -> None:
+        self.editor.show_marks(marks, selected_line)
+        if marks != self._marks:
+            self._marks = marks
+            self.problems.clear()
+            for mark in marks[:200]:
+                item = QListWidgetItem(f"{f'Line {mark.line}: ' * bool(mark.line)}{mark.text}", self.problems)
+                if mark.error:
+                    item.setForeground(QColor(theme.colours.error))
+            if not marks:
+                QListWidgetItem("No problems found.", self.problems).setFlags(Qt.ItemFlag.NoItemFlags)
+
+    def show_table(self, engine: Engine, uses: Mapping[str, RuleUse]) -> None:
+        """`uses` holds each rule's figures on the training cases, once they are measured."""
+        rules, index = engine.network.base.by_id, engine.network.rule_index
+
+        def cf(id_: str) -> float:
+            return float(engine.cf[index[id_]])
+
+        def figure(title: str, name: str, help_: str) -> Field:
+            def value(id_: str) -> float:
+                found = getattr(uses[id_], name) if id_ in uses else float("nan")
+                return len(found) if name == "fires" and id_ in uses else found
+
+            def text(id_: str) -> str:
+                return "" if id_ not in uses else f"{value(id_):,}" if name == "fires" else percent(value(id_))
+
+            return Field(title, text, lambda id_: value(id_) if value(id_) >= 0 else -1, width=6, help=help_)
+
+        fields = [
+            Field("Id", lambda id_: id_, colour=lambda _: theme.colours.muted, width=4),
+            Field("If", lambda id_: print_premise(rules[id_].premise), editable=True),
+            Field("Then", lambda id_: print_term(rules[id_].conclusion), editable=True, width=15),
+            Field("CF", lambda id_: brief(cf(id_), 4), cf, lambda id_: theme.sign(cf(id_)), True, 7, "Double-click to edit"),
+            figure("Fires on", "fires", "How many training cases the rule fires on"),
+            figure("Right", "right", "How many of those have a class that the rule speaks for"),
+            figure("Without it", "accuracy_without", "Training accuracy if this rule were removed"),
+            Field("Held", lambda id_: "locked" if rules[id_].locked else "protected" * rules[id_].protected, width=8),
+            Field("Note", lambda id_: rules[id_].note, editable=True, width=12),
+        ]
+        self.table.show_rows(fields, list(rules))

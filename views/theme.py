@@ -1,0 +1,116 @@
+"""Colours and type. Blue is for and orange is against, everywhere."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QColor, QFont, QPalette
+from PySide6.QtWidgets import QApplication
+
+# Okabe and Ito's colours for the colour-blind, and then Paul Tol's.
+CLASS_COLOURS = ("#009e73", "#cc79a7", "#e6b800", "#56b4e9", "#d55e00", "#5548b8", "#999933", "#882255", "#0072b2", "#8a8f98", "#44aa99", "#aa4499")
+
+
+@dataclass(frozen=True)
+class Colours:
+    paper: str
+    panel: str
+    ink: str
+    muted: str
+    line: str
+    node: str
+    positive: str
+    negative: str
+    held_out: str
+    accent: str
+    error: str
+
+
+LIGHT = Colours("#ffffff", "#f4f5f7", "#1d2430", "#626c7a", "#d3d8df", "#eef1f5", "#0b6fb8", "#d4640a", "#00875f", "#6a4cc7", "#c02b3c")
+DARK = Colours("#191c22", "#23272f", "#e6e9ee", "#9aa4b2", "#404754", "#2d333e", "#5cb0f2", "#f59b4c", "#3fcf9f", "#b29cff", "#ff7b88")
+
+_STYLE = """
+QToolBar {{ border: 0; border-bottom: 1px solid {line}; padding: 2px 6px; spacing: 3px; background: {panel}; }}
+QTabWidget::pane {{ border: 0; border-top: 1px solid {line}; }}
+QTabBar::tab {{ padding: 6px 11px; border: 0; border-bottom: 2px solid transparent; color: {muted}; }}
+QTabBar::tab:selected {{ color: {ink}; border-bottom-color: {accent}; }}
+QTabBar::tab:focus {{ background: {node}; }}
+QSplitter::handle {{ background: {line}; }}
+QTreeWidget, QListWidget, QTableView, QTextBrowser, QPlainTextEdit, QScrollArea {{ border: 0; }}
+QHeaderView::section {{ background: {panel}; color: {muted}; border: 0; border-bottom: 1px solid {line}; padding: 4px 6px; }}
+QLabel[role="muted"] {{ color: {muted}; }}
+QLabel[role="error"] {{ color: {error}; }}
+QLabel[role="heading"] {{ font-weight: 600; }}
+QFrame[role="card"] {{ background: {paper}; border: 1px solid {line}; border-radius: 7px; }}
+QFrame[role="hint"] {{ background: {paper}; border: 0; border-left: 3px solid {accent}; }}
+QPushButton[role="card"] {{ background: {paper}; border: 1px solid {line}; border-radius: 9px; }}
+QPushButton[role="card"]:hover, QPushButton[role="card"]:focus {{ border: 2px solid {accent}; }}
+"""
+
+
+class Theme(QObject):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.colours = LIGHT
+        self.large = False  # for the room
+        self._points = 0.0
+
+    def apply(self, *, dark: bool, large: bool = False) -> None:
+        """Qt's own colour schemes do nothing on some platforms, so the palette is set in full."""
+        app = QApplication.instance()
+        assert isinstance(app, QApplication)
+        self.colours, self.large = (colours := DARK if dark else LIGHT), large
+        if not self._points:
+            app.setStyle("Fusion")
+            self._points = app.font().pointSizeF()
+        palette, role = QPalette(QColor(colours.panel), QColor(colours.panel)), QPalette.ColorRole
+        for colour, roles in (
+            (colours.paper, (role.Base, role.ToolTipBase)),
+            (colours.panel, (role.AlternateBase,)),
+            (colours.node, (role.Button,)),
+            (colours.ink, (role.Text, role.WindowText, role.ButtonText, role.ToolTipText)),
+            (colours.muted, (role.PlaceholderText,)),
+            (colours.accent, (role.Link, role.Highlight, role.Accent)),
+            (colours.paper, (role.HighlightedText,)),
+        ):
+            for each in roles:
+                palette.setColor(each, QColor(colour))
+        for each in (role.Text, role.WindowText, role.ButtonText):
+            palette.setColor(QPalette.ColorGroup.Disabled, each, blend(colours.muted, colours.panel, 0.4))
+        app.setPalette(palette)
+        style = _STYLE.format(**vars(colours))
+        if app.styleSheet() != style:
+            app.setStyleSheet(style)
+        self.changed.emit()
+
+    def sign(self, value: float) -> str:
+        return self.colours.negative if value < 0 else self.colours.positive
+
+
+theme = Theme()
+
+
+def blend(colour: str, towards: str, share: float) -> QColor:
+    one, other = QColor(colour), QColor(towards)
+    parts = ((one.redF(), other.redF()), (one.greenF(), other.greenF()), (one.blueF(), other.blueF()))
+    return QColor.fromRgbF(*(a + (b - a) * share for a, b in parts))
+
+
+def faded(colour: str, opacity: float) -> QColor:
+    result = QColor(colour)
+    result.setAlphaF(min(max(opacity, 0), 1))
+    return result
+
+
+def class_colour(index: int) -> str:
+    return CLASS_COLOURS[index % len(CLASS_COLOURS)]
+
+
+def font(pixels: int = 13, *, bold: bool = False) -> QFont:
+    """For pictures, whose units are pixels at a zoom of 1. Unhinted, so that text keeps its width at any zoom."""
+    result = QFont()
+    result.setPixelSize(pixels)
+    result.setBold(bold)
+    result.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    return result

@@ -1,0 +1,170 @@
+"""A sortable, filterable table that asks for its cells only as they are shown."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from views.theme import theme
+from views.widgets.parts import tip
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+_ROOT = QModelIndex()
+
+
+@dataclass(frozen=True)
+class Field:
+    """A column. Its functions take a row's key."""
+
+    title: str
+    text: Callable[[Any], str]
+    order: Callable[[Any], float] | None = None  # for a column of figures
+    colour: Callable[[Any], str] | None = None
+    editable: bool = False
+    width: int = 0  # in characters; 0 takes the spare room
+    help: str = ""
+
+
+class _Cells(QAbstractTableModel):
+    edited = Signal(object, str, str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.fields: Sequence[Field] = ()
+        self.keys: list[Hashable] = []
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.keys)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.fields)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> object:
+        if orientation != Qt.Orientation.Horizontal or section >= len(self.fields):
+            return None
+        field = self.fields[section]
+        if role == Role.TextAlignmentRole:
+            return self._alignment(field)
+        return field.title if role == Role.DisplayRole else tip(field.help or field.title) if role == Role.ToolTipRole else None
+
+    @staticmethod
+    def _alignment(field: Field) -> Qt.AlignmentFlag:
+        return (Qt.AlignmentFlag.AlignRight if field.order else Qt.AlignmentFlag.AlignLeft) | Qt.AlignmentFlag.AlignVCenter
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> object:
+        field, key = self.fields[index.column()], self.keys[index.row()]
+        match role:
+            case Role.DisplayRole | Role.EditRole:
+                return field.text(key)
+            case Role.ToolTipRole:
+                return tip(field.text(key))
+            case Role.TextAlignmentRole:
+                return self._alignment(field)
+            case Role.ForegroundRole if field.colour and (colour := field.colour(key)):
+                return QColor(colour)
+        return None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+        return flags | Qt.ItemFlag.ItemIsEditable if index.isValid() and self.fields[index.column()].editable else flags
+
+    def setData(self, index: Index, value: object, role: int = Role.EditRole) -> bool:
+        if value != self.data(index):  # Never write back a rounded value that the user did not change.
+            self.edited.emit(self.keys[index.row()], self.fields[index.column()].title, str(value))
+        return True
+
+
+class Grid(QTableView):
+    picked = Signal(object)  # a row's key
+
+    def __init__(self, name: str, empty: str = "") -> None:
+        super().__init__(showGrid=False, alternatingRowColors=True, wordWrap=False, tabKeyNavigation=False)
+        self.empty = empty
+        self._cells, self._all, self._filter, self._quiet = _Cells(), list[Hashable](), "", False
+        self.edited = self._cells.edited  # key, column title, text
+        self.setAccessibleName(name)
+        self.setModel(self._cells)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        header = self.horizontalHeader()
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorShown(True)
+        header.setSortIndicatorClearable(True)
+        header.setHighlightSections(False)
+        header.sortIndicatorChanged.connect(self._arrange)
+        self.selectionModel().currentRowChanged.connect(self._pick)
+
+    @property
+    def keys(self) -> list[Any]:
+        """Of the rows on show, in order."""
+        return self._cells.keys
+
+    @property
+    def chosen(self) -> list[Any]:
+        return [self.keys[index.row()] for index in self.selectionModel().selectedRows()]
+
+    def show_rows(self, fields: Sequence[Field], keys: Sequence[Hashable]) -> None:
+        if self.state() == QTableView.State.EditingState:
+            return
+        self._all = list(keys)
+        if [field.title for field in fields] == [field.title for field in self._cells.fields]:
+            self._cells.fields = fields
+        else:
+            self._cells.beginResetModel()
+            self._cells.fields, self._cells.keys = fields, []
+            self._cells.endResetModel()
+            for index, field in enumerate(fields):
+                mode = QHeaderView.ResizeMode.Interactive if field.width else QHeaderView.ResizeMode.Stretch
+                self.horizontalHeader().setSectionResizeMode(index, mode)
+                wide = max(self.fontMetrics().horizontalAdvance(text) for text in ("0" * field.width, field.title[:24]))
+                self.setColumnWidth(index, wide + 20)
+        self._arrange()
+
+    def filter_by(self, text: str) -> None:
+        self._filter = text.casefold().strip()
+        self._arrange()
+
+    def _arrange(self) -> None:
+        fields, keys, header = self._cells.fields, self._all, self.horizontalHeader()
+        if self._filter:
+            keys = [key for key in keys if any(self._filter in field.text(key).casefold() for field in fields[:12])]
+        if 0 <= header.sortIndicatorSection() < len(fields):
+            field = fields[header.sortIndicatorSection()]
+            order: Callable[[Any], Any] = field.order or (lambda key: field.text(key).casefold())
+            keys = sorted(keys, key=order, reverse=header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder)
+        if keys != self._cells.keys:
+            place = self.verticalScrollBar().value()
+            self._cells.beginResetModel()
+            self._cells.keys = list(keys)
+            self._cells.endResetModel()
+            self.verticalScrollBar().setValue(place)
+        self.viewport().update()
+
+    def select(self, key: Hashable) -> None:
+        """Follow the shared selection, without announcing it."""
+        if key in self.chosen or self.state() == QTableView.State.EditingState:
+            return
+        self._quiet = True
+        if key in self.keys:
+            flags = QItemSelectionModel.SelectionFlag.ClearAndSelect | QItemSelectionModel.SelectionFlag.Rows
+            self.selectionModel().setCurrentIndex(self._cells.index(self.keys.index(key), max(self.currentIndex().column(), 0)), flags)
+        else:
+            self.selectionModel().clear()
+        self._quiet = False
+
+    def _pick(self, index: QModelIndex) -> None:
+        if index.isValid() and not self._quiet:
+            self.picked.emit(self.keys[index.row()])
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.keys:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(QColor(theme.colours.muted))
+                text = "Nothing matches the filter." if self._all else self.empty
+                painter.drawText(self.viewport().rect().adjusted(20, 0, -20, 0), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text)

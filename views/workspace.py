@@ -1,0 +1,66 @@
+"""The arrangement of the window: the project, the tabs, the inspector, the curves and the events."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
+
+from views.widgets.parts import button, column, holder, label, row, scrolling, splitter
+
+
+class Workspace(QWidget):
+    def __init__(self, tree: QWidget, tabs: Sequence[tuple[str, QWidget]], inspectors: Sequence[QWidget], timeline: QWidget, events: QWidget, lesson: QWidget) -> None:
+        super().__init__()
+        self.tabs, self._tools = QTabWidget(), holder(row(*filter(None, (getattr(tab, "tools", None) for _, tab in tabs))))
+        for title, tab in tabs:
+            self.tabs.addTab(tab, title)
+        self.tabs.setCornerWidget(self._tools)
+        self.tabs.tabBar().setAccessibleName("Views")
+        self.inspectors = QStackedWidget()
+        self._areas = {each: scrolling(each) for each in inspectors}
+        for area in self._areas.values():
+            self.inspectors.addWidget(area)
+        self._notice_text = label(role="error")
+        self.notice = holder(row(self._notice_text, button("OK", lambda: self.notice.hide()), margin=6), "hint")
+        self.notice.layout().setStretchFactor(self._notice_text, 1)  # type: ignore[union-attr]
+        self._expiry = QTimer(self, singleShot=True, interval=12_000)
+        self._expiry.timeout.connect(self.notice.hide)
+        self.caption = label()
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.caption.setStyleSheet("font-size: 19pt; padding: 6px")
+        self.caption.setFixedHeight(112)
+        middle = column(self.notice, self.tabs, self.caption, spacing=0)
+        middle.setStretchFactor(self.tabs, 1)
+        left = splitter("left", (splitter("top", (tree, 140), (holder(middle), 930)), 570), (timeline, 132), vertical=True)
+        side = column(lesson, self.inspectors, spacing=0)
+        side.setStretchFactor(self.inspectors, 1)
+        right = splitter("right", (holder(side), 490), (events, 212), vertical=True)
+        self.setLayout(column(splitter("across", (left, 1070), (right, 295))))
+        self._panels = (tree, timeline, right, self.tabs.tabBar(), self._tools)
+        self.notice.hide()
+        self.caption.hide()
+        self.tabs.currentChanged.connect(self._show_tools)
+        self._show_tools()
+
+    def _show_tools(self) -> None:
+        for index in range(self.tabs.count()):
+            if tools := getattr(self.tabs.widget(index), "tools", None):
+                tools.setVisible(index == self.tabs.currentIndex())
+        self._tools.adjustSize()
+
+    def show_inspector(self, inspector: QWidget) -> None:
+        self.inspectors.setCurrentWidget(self._areas[inspector])
+
+    def show_notice(self, text: str) -> None:
+        self._notice_text.setText(text)
+        self.notice.show()
+        self._expiry.start()
+
+    @property
+    def notice_text(self) -> str:
+        return self._notice_text.text() if self.notice.isVisible() else ""
+
+    def present(self, *, on: bool) -> None:
+        for panel in self._panels:
+            panel.setVisible(not on)
+        self.caption.setVisible(on)
