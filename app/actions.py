@@ -23,7 +23,14 @@ class Action:
 
 
 def actions(bench: "Workbench") -> dict[str, Action]:
-    session, runner, opening, saving, exporting, editing = bench.session, bench.runner, bench.opening, bench.saving, bench.exporting, bench.editing
+    session, runner, opening, saving, exporting, editing = (
+        bench.session,
+        bench.runner,
+        bench.opening,
+        bench.saving,
+        bench.exporting,
+        bench.editing,
+    )
 
     def study() -> bool:
         return session.study is not None
@@ -54,12 +61,16 @@ def actions(bench: "Workbench") -> dict[str, Action]:
         "save": Action("File", "Save project", saving.save, "Ctrl+S", study, group=True),
         "save as": Action("File", "Save project as…", saving.save_as, "Ctrl+Shift+S", study),
         "export rules": Action("File/Export", "Rules…", exporting.rules, "Ctrl+E", rules),
-        "export cascade": Action("File/Export", "Cascade…", exporting.cascade, enabled=lambda: isinstance(session.study, CascadeStudy)),
+        "export cascade": Action(
+            "File/Export", "Cascade…", exporting.cascade, enabled=lambda: isinstance(session.study, CascadeStudy)
+        ),
         "export predictions": Action("File/Export", "Predictions…", exporting.predictions, enabled=study),
         "export picture": Action("File/Export", "Picture…", exporting.picture, enabled=study),
         "export curves": Action("File/Export", "Curves…", exporting.curves, enabled=cases),
         "export animation": Action("File/Export", "The run as an animation…", exporting.animation, enabled=cases),
-        "export report": Action("File/Export", "Revision report…", exporting.report, enabled=lambda: rules() and cases()),
+        "export report": Action(
+            "File/Export", "Revision report…", exporting.report, enabled=lambda: rules() and cases()
+        ),
         "score": Action("File", "Score a file of cases…", opening.score_file, enabled=study),
         "quit": Action("File", "Quit", bench.window.close, "Ctrl+Q", group=True),
         "undo": Action("Edit", "Undo", bench.undo, "Ctrl+Z", session.stack.canUndo),
@@ -68,7 +79,9 @@ def actions(bench: "Workbench") -> dict[str, Action]:
         "add rule": Action("Edit", "Add rule…", editing.add_by_form, "Ctrl+Shift+N", rules, group=True),
         "remove rule": Action("Edit", "Remove rule", editing.remove, enabled=rule),
         "lock": Action("Edit", "Lock or unlock CF", lambda: editing.toggle("locked"), "Ctrl+L", rule),
-        "protect": Action("Edit", "Protect or unprotect rule", lambda: editing.toggle("protected"), "Ctrl+Shift+L", rule),
+        "protect": Action(
+            "Edit", "Protect or unprotect rule", lambda: editing.toggle("protected"), "Ctrl+Shift+L", rule
+        ),
         "rename": Action("Edit", "Rename term…", editing.rename, "F2", term),
         "soften": Action("Edit", "Soften the logical rules", editing.soften, enabled=rules),
         "version": Action("Edit", "Keep this version", bench.project.keep_version, enabled=study, group=True),
@@ -77,11 +90,31 @@ def actions(bench: "Workbench") -> dict[str, Action]:
         "collapse": Action("View", "Collapse or expand term", editing.collapse, enabled=term),
         "tidy": Action("View", "Tidy the layout", editing.tidy, "Ctrl+T", rules),
         "present": Action("View", "Presentation mode", bench.toggle_presentation, "F11", study, group=True),
-        "reset": Action("Train", "Reset", bench.reset, "Shift+F5", cases, "skip-backward", "Drop all training, and keep your own edits"),
-        "step": Action("Train", "Step", lambda: runner.go("step"), "F6", trainable, "step-forward", "Train for one epoch"),
-        "next": Action("Train", "Next change", lambda: runner.go("change"), "F7", trainable, "skip-next", "Train until something is added or deleted"),
+        "reset": Action(
+            "Train",
+            "Reset",
+            bench.reset,
+            "Shift+F5",
+            cases,
+            "skip-backward",
+            "Drop all training, and keep your own edits",
+        ),
+        "step": Action(
+            "Train", "Step", lambda: runner.go("step"), "F6", trainable, "step-forward", "Train for one epoch"
+        ),
+        "next": Action(
+            "Train",
+            "Next change",
+            lambda: runner.go("change"),
+            "F7",
+            trainable,
+            "skip-next",
+            "Train until something is added or deleted",
+        ),
         "run": Action("Train", "Run", runner.toggle, "F5", trainable, "play", "Train, or pause"),
-        "step case": Action("Train", "Step one case", bench.step_case, "Shift+F6", lambda: rules() and cases(), group=True),
+        "step case": Action(
+            "Train", "Step one case", bench.step_case, "Shift+F6", lambda: rules() and cases(), group=True
+        ),
         "faster": Action("Train", "Faster", lambda: bench.change_speed(1), "Ctrl+]"),
         "slower": Action("Train", "Slower", lambda: bench.change_speed(-1), "Ctrl+["),
         "experiments": Action("Experiment", "Experiments…", bench.show_experiments, "Ctrl+Shift+E"),
@@ -90,5 +123,10 @@ def actions(bench: "Workbench") -> dict[str, Action]:
         "shortcuts": Action("Help", "Keyboard shortcuts", bench.show_shortcuts),
     }
     themes = {"system": "As the system", "light": "Light", "dark": "Dark"}
-    listed |= {name: Action("View/Theme", title, lambda name=name: bench.set_theme(name)) for name, title in themes.items()}  # type: ignore[misc]
-    return listed | {f"tab {n}": Action("", f"Tab {n}", lambda n=n: bench.show_tab_number(n), f"Ctrl+{n}", study) for n in range(1, 7)}  # type: ignore[misc]
+    listed |= {
+        name: Action("View/Theme", title, lambda name=name: bench.set_theme(name)) for name, title in themes.items()
+    }  # type: ignore[misc]
+    return listed | {
+        f"tab {n}": Action("", f"Tab {n}", lambda n=n: bench.show_tab_number(n), f"Ctrl+{n}", study)
+        for n in range(1, 7)
+    }  # type: ignore[misc]

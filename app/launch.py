@@ -14,7 +14,9 @@ from model.errors import InputError
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QWidget
 
-NO_DISPLAY = "The window needs a display, and none could be opened. The commands work without one: see priorbench --help."
+NO_DISPLAY = (
+    "The window needs a display, and none could be opened. The commands work without one: see priorbench --help."
+)
 NO_LIBRARIES = (
     "Qt's system libraries are missing ({}). On Debian or Ubuntu: sudo apt-get install libegl1 libgl1 libglib2.0-0 "
     "libdbus-1-3 libfontconfig1 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 fonts-dejavu-core"
@@ -29,7 +31,10 @@ def _report_errors(window: "QWidget") -> None:
     from views.widgets.parts import message  # noqa: PLC0415
 
     log = data_folder() / "errors.log"
-    logging.basicConfig(handlers=[logging.FileHandler(log, encoding="utf-8", delay=True), logging.StreamHandler()], format="%(asctime)s %(message)s")
+    logging.basicConfig(
+        handlers=[logging.FileHandler(log, encoding="utf-8", delay=True), logging.StreamHandler()],
+        format="%(asctime)s %(message)s",
+    )
 
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         if not any(box.isVisible() for box in window.findChildren(QMessageBox)):
@@ -49,7 +54,9 @@ def _refuse_plainly(kind: object, _context: object, text: str) -> None:
 
 
 def launch(paths: list[Path]) -> int:
-    if sys.platform.startswith("linux") and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+    if sys.platform.startswith("linux") and not any(
+        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
+    ):
         raise InputError(NO_DISPLAY)
     try:
         from PySide6.QtCore import QTimer, qInstallMessageHandler  # noqa: PLC0415

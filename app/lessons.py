@@ -90,7 +90,13 @@ class Lessons:
             self._advance()
             return
         choices = [fill(choice.text, facts) for choice in step.choices]
-        self.widget.show_step(self.lesson.title, self._verdict + fill(step.text, facts), (self.step + 1, len(self.lesson.steps)), choices, waiting=bool(step.until))
+        self.widget.show_step(
+            self.lesson.title,
+            self._verdict + fill(step.text, facts),
+            (self.step + 1, len(self.lesson.steps)),
+            choices,
+            waiting=bool(step.until),
+        )
         tabs = self.bench.space.tabs
         tab = next((i for i in range(tabs.count()) if tabs.isTabVisible(i) and tabs.tabText(i) == step.point_at), None)
         if tab is None:

@@ -59,7 +59,11 @@ class Menus:
     def _menu(self, path: str) -> QMenu:
         if path not in self._menus:
             parent, _, title = path.rpartition("/")
-            self._menus[path] = self._menu(parent).addMenu(title) if parent else self._window.menuBar().addMenu("E&xperiment" if title == "Experiment" else f"&{title}")
+            self._menus[path] = (
+                self._menu(parent).addMenu(title)
+                if parent
+                else self._window.menuBar().addMenu("E&xperiment" if title == "Experiment" else f"&{title}")
+            )
         return self._menus[path]
 
     def offer_recent(self, paths: Callable[[], list[Path]], open_: Callable[[list[Path]], None]) -> None:
@@ -73,7 +77,10 @@ class Menus:
     def refresh(self, *, running: bool, undo: str, redo: str) -> None:
         for name, each in self.listed.items():
             self.actions[name].setEnabled(bool(each.enabled()))
-            look = ("pause" if name == "run" and running else each.icon, theme.colours.accent if name == "run" else theme.colours.ink)
+            look = (
+                "pause" if name == "run" and running else each.icon,
+                theme.colours.accent if name == "run" else theme.colours.ink,
+            )
             if each.icon and self._icons.get(name) != look:
                 self._icons[name] = look
                 self.actions[name].setIcon(_icon(*look))

@@ -17,8 +17,19 @@ class Presentation:
     def __init__(self, bench: "Workbench") -> None:
         self.bench, self.on = bench, False
         self._state = Qt.WindowState.WindowNoState
-        keys = {"Space": "run", "S": "step", "N": "next", "PgDown": "next", "PgUp": "undo", "R": "reset", "C": "step case", "Q": "present"}
-        self._shortcuts = [QShortcut(QKeySequence(key), bench.window, bench.menus.actions[name].trigger) for key, name in keys.items()]
+        keys = {
+            "Space": "run",
+            "S": "step",
+            "N": "next",
+            "PgDown": "next",
+            "PgUp": "undo",
+            "R": "reset",
+            "C": "step case",
+            "Q": "present",
+        }
+        self._shortcuts = [
+            QShortcut(QKeySequence(key), bench.window, bench.menus.actions[name].trigger) for key, name in keys.items()
+        ]
         for shortcut in self._shortcuts:
             shortcut.setEnabled(False)
 

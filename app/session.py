@@ -24,7 +24,12 @@ class _Command(QUndoCommand):
 
     def __init__(self, session: "Session", text: str, after: tuple[Project, str], gesture: Hashable) -> None:
         super().__init__(text)
-        self.session, self.before, self.after, self.gesture = session, (session.project, session.current), after, gesture
+        self.session, self.before, self.after, self.gesture = (
+            session,
+            (session.project, session.current),
+            after,
+            gesture,
+        )
 
     def redo(self) -> None:
         self.session.show_project(*self.after)
@@ -121,8 +126,19 @@ class Session(QObject):
     def apply(self, text: str, change: Change, gesture: Hashable = None, *, rewind: bool = True) -> bool:
         """Make a change to what is on show. Within a `gesture`, each change replaces the one before."""
         self.editing.emit()
-        going_on = gesture is not None and self._gesture and self._gesture[::2] == (gesture, self.project) and self.past is None
-        origin = self._gesture[1] if going_on and self._gesture else self.project.rewound(self.current, self.past) if rewind and self.study else self.project
+        going_on = (
+            gesture is not None
+            and self._gesture
+            and self._gesture[::2] == (gesture, self.project)
+            and self.past is None
+        )
+        origin = (
+            self._gesture[1]
+            if going_on and self._gesture
+            else self.project.rewound(self.current, self.past)
+            if rewind and self.study
+            else self.project
+        )
         try:
             project = change(origin)
         except InputError as error:

@@ -87,7 +87,12 @@ class Runner(QObject):
             session.jobs.run("train", work, partial(self._land, study.last, rate), self._fail)
 
     def _advance(
-        self, project: Project, study: Study, steps: float, until: Callable[[Frame[Any]], bool] | None, _progress: Progress
+        self,
+        project: Project,
+        study: Study,
+        steps: float,
+        until: Callable[[Frame[Any]], bool] | None,
+        _progress: Progress,
     ) -> list[Frame[Any]]:
         """On the worker. The run is taken while in use, because a dropped batch may still be finishing with it."""
         offered = [project.studies[id_].last for id_ in getattr(study, "offered", ()) if id_ in project.studies]

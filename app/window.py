@@ -34,13 +34,17 @@ class MainWindow(QMainWindow):
         self.pages.addWidget(self.start)
         self.setCentralWidget(self.pages)
         self.start.show_recent(self.recent)
-        self.resize(self.screen().availableSize().boundedTo(self.size().scaled(1500, 900, Qt.AspectRatioMode.IgnoreAspectRatio)))
+        self.resize(
+            self.screen().availableSize().boundedTo(self.size().scaled(1500, 900, Qt.AspectRatioMode.IgnoreAspectRatio))
+        )
         self.restoreGeometry(self.settings.value("geometry", b""))  # type: ignore[arg-type]
-        self.start.sample_wanted.connect(lambda name: self.bench.opening.open_sample(name))
+        self.start.sample_wanted.connect(self.bench.opening.open_sample)
         self.start.lesson_wanted.connect(lambda name: self.bench.lessons.begin(bundled_lessons()[name]))
-        self.start.file_wanted.connect(lambda path: self.bench.opening.open([path]) if path else self.bench.opening.choose())
-        self.start.blank_wanted.connect(lambda: self.bench.opening.new_rules())
-        self.start.drawing_wanted.connect(lambda: self.bench.opening.draw())
+        self.start.file_wanted.connect(
+            lambda path: self.bench.opening.open([path]) if path else self.bench.opening.choose()
+        )
+        self.start.blank_wanted.connect(self.bench.opening.new_rules)
+        self.start.drawing_wanted.connect(self.bench.opening.draw)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
 
     def _follow_system(self) -> None:

@@ -53,7 +53,11 @@ class Workbench(QObject):
         self.saving = Saving(session, window)
         self.opening, self.exporting = Opening(self), Exporting(self)
         self.editing, self.view = RuleEditing(session, self.runner, window), CascadeView(session)
-        self.network, self.text, self.cases = RuleNetworkPanel(session, self.editing), RuleTextPanel(session, self.editing), CasesPanel(session)
+        self.network, self.text, self.cases = (
+            RuleNetworkPanel(session, self.editing),
+            RuleTextPanel(session, self.editing),
+            CasesPanel(session),
+        )
         self.cascade, self.results = CascadeNetworkPanel(self.view), ResultsPanel(session, self._list_cases)
         self.consult, self.changes = ConsultPanel(session, self.editing), ChangesPanel(session, self.editing)
         self.regions, self.contests = RegionsPanel(self.view), ContestsPanel(self.view)
@@ -63,7 +67,11 @@ class Workbench(QObject):
         ]
         self.rule_inspector = RuleInspectorPanel(session, self.editing, self.network)
         self.cascade_inspector = CascadeInspectorPanel(self.view, self.runner)
-        self.project, self.timeline, self.events = ProjectPanel(session, self.opening), TimelinePanel(session), EventPanel(session)
+        self.project, self.timeline, self.events = (
+            ProjectPanel(session, self.opening),
+            TimelinePanel(session),
+            EventPanel(session),
+        )
         self.lessons = Lessons(self)
         self.space = Workspace(
             self.project.widget,
@@ -94,7 +102,9 @@ class Workbench(QObject):
         session.editing.connect(self.space.notice.hide)
         bar.speed.setValue(self.runner.speed)
         bar.speed.valueChanged.connect(lambda speed: setattr(self.runner, "speed", speed))
-        bar.method.chosen.connect(lambda method: self.network.do("Change method", study_edits.configure, method=Method(method)))
+        bar.method.chosen.connect(
+            lambda method: self.network.do("Change method", study_edits.configure, method=Method(method))
+        )
         self.window.start.back.clicked.connect(lambda: self.show_tab(self.tab.title))
         self.results.widget.test_file_wanted.connect(self.opening.toggle_test_file)
         self.menus.offer_recent(lambda: self.window.recent, self.opening.open)
@@ -118,7 +128,9 @@ class Workbench(QObject):
 
     def _show_task(self) -> None:
         """Jobs whose names are capitalised are worth telling the user about."""
-        name, job = next(((name, job) for name, job in self.session.jobs.running.items() if name[0].isupper()), ("", None))
+        name, job = next(
+            ((name, job) for name, job in self.session.jobs.running.items() if name[0].isupper()), ("", None)
+        )
         self.bar.show_task(name, job.share if job else 0)
 
     @property
@@ -234,7 +246,9 @@ class Workbench(QObject):
         HelpDialog(self.window).show()
 
     def show_shortcuts(self) -> None:
-        HelpDialog(self.window, [(each.keys, each.title) for each in self.menus.listed.values() if each.keys and each.menu]).show()
+        HelpDialog(
+            self.window, [(each.keys, each.title) for each in self.menus.listed.values() if each.keys and each.menu]
+        ).show()
 
     def close(self) -> bool:
         """Whether the window may close."""

@@ -9,4 +9,3 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 Keys = NDArray[np.uint64]
-

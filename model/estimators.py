@@ -47,7 +47,9 @@ class _Learner(BaseEstimator):  # type: ignore[misc]
             check_is_fitted(self)
         named = isinstance(X, pd.DataFrame) and all(isinstance(name, str) for name in X.columns)
         if not (isinstance(X, pd.DataFrame) and X.size):
-            X = check_array(np.asarray(X, object) if isinstance(X, list) else X, dtype=None, ensure_all_finite=False, estimator=self)
+            X = check_array(
+                np.asarray(X, object) if isinstance(X, list) else X, dtype=None, ensure_all_finite=False, estimator=self
+            )
         if fitting or not (named and hasattr(self, "feature_names_in_")):
             validate_data(self, X, reset=fitting, skip_check_array=True)
             X = pd.DataFrame(X).set_axis(getattr(self, "feature_names_in_", range(self.n_features_in_)), axis=1)
@@ -111,7 +113,13 @@ class RaptureClassifier(_Classifier):
         upstart: bool = True,
         random_state: Any = 0,
     ) -> None:
-        self.rules, self.method, self.soften, self.upstart, self.random_state = rules, method, soften, upstart, random_state
+        self.rules, self.method, self.soften, self.upstart, self.random_state = (
+            rules,
+            method,
+            soften,
+            upstart,
+            random_state,
+        )
 
     def fit(self, X: Any, y: Any) -> Self:
         settings = RaptureSettings(upstart=self.upstart, **self._settings())
@@ -157,7 +165,9 @@ class _Grower(_Learner):
         if not isinstance(self.max_recruits, int | np.integer) or self.max_recruits < 0:
             raise ValueError(f"max_recruits must be a whole number from 0 up, not {self.max_recruits!r}.")
         offers = tuple(Offer(_source(each)) for each in self.sources or ())
-        trainer = cascade_trainer(table, CascadeSettings(max_recruits=int(self.max_recruits), offers=offers, **self._settings()))
+        trainer = cascade_trainer(
+            table, CascadeSettings(max_recruits=int(self.max_recruits), offers=offers, **self._settings())
+        )
         state = trainer.finish(trainer.start())
         self.model_, self.n_recruits_, self.n_epochs_ = state.model, len(state.model.units), state.epoch
         return self

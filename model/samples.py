@@ -39,9 +39,13 @@ def add_sample(project: Project, name: str) -> tuple[Project, str]:
         raise InputError(f"There is no sample “{name}”. The samples are {listing(list(samples()))}.")
     sample, ids = samples()[name], []
     for part in sample.parts:
-        project, data = project.add_dataset(Dataset(sample_table(part.data), Split(part.held_out), credit=sample.credit))
+        project, data = project.add_dataset(
+            Dataset(sample_table(part.data), Split(part.held_out), credit=sample.credit)
+        )
         if part.rules is None:
-            project, id_ = new_cascade_study(project, part.name, data, CascadeSettings(max_recruits=part.recruits), part.hint)
+            project, id_ = new_cascade_study(
+                project, part.name, data, CascadeSettings(max_recruits=part.recruits), part.hint
+            )
         else:
             base = sample_rules(part.rules, softened=part.soften)
             project, id_ = new_rule_study(project, part.name, base, data, RaptureSettings(), part.hint)

@@ -39,7 +39,9 @@ def as_truth(text: str) -> bool | None:
 def same_answer(one: str, other: str) -> bool:
     """Whether both spell yes, or both no. Two different letters are codes, like the bases t and y."""
     if len(one) == len(other) == 1:
-        return fold(one) == fold(other) or (one.isdigit() != other.isdigit() and as_truth(one) is as_truth(other) is not None)
+        return fold(one) == fold(other) or (
+            one.isdigit() != other.isdigit() and as_truth(one) is as_truth(other) is not None
+        )
     return as_truth(one) is as_truth(other) is not None
 
 

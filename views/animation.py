@@ -27,7 +27,14 @@ class _Captioned(Picture):
     def paint(self, painter: QPainter, _zoom: float, _visible: QRectF) -> None:
         width, height = self.bounds.width(), self.bounds.height() - 56
         write(painter, QRectF(10, height + 2, width - 20, 26), self.caption, 16, align=Qt.AlignmentFlag.AlignHCenter)
-        write(painter, QRectF(10, height + 28, width - 20, 22), self.state, 13, theme.colours.muted, Qt.AlignmentFlag.AlignHCenter)
+        write(
+            painter,
+            QRectF(10, height + 28, width - 20, 22),
+            self.state,
+            13,
+            theme.colours.muted,
+            Qt.AlignmentFlag.AlignHCenter,
+        )
         scale = min(width / self.stage.width(), height / self.stage.height())
         painter.translate(width / 2, height / 2)
         painter.scale(scale, scale)
@@ -37,7 +44,12 @@ class _Captioned(Picture):
 
 def run_as_gif(frames: Sequence[Frame[Any]], progress: Progress = unwatched) -> bytes:
     eventful = [index for index, frame in enumerate(frames) if frame.state.events]
-    picks = sorted({*np.linspace(0, len(frames) - 1, MOST_FRAMES).astype(int).tolist(), *eventful[:: len(eventful) // MOST_FRAMES + 1]})
+    picks = sorted(
+        {
+            *np.linspace(0, len(frames) - 1, MOST_FRAMES).astype(int).tolist(),
+            *eventful[:: len(eventful) // MOST_FRAMES + 1],
+        }
+    )
     painter = FramePainter(frames[0])
     pictures = [painter.picture(frames[index]).still() for index in picks]
     stage, caption, images = QRectF(), "", []

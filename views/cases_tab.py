@@ -21,7 +21,9 @@ def _field(each: Column) -> Field:
 class CasesTab(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.grid = Grid("Cases", "There are no cases to show. Open a table with File ▸ Open, drop one here, or paste one.")
+        self.grid = Grid(
+            "Cases", "There are no cases to show. Open a table with File ▸ Open, drop one here, or paste one."
+        )
         self.side = Choice("Which cases", width=12)
         self.which = Choice("Which answers", [("all", "Right and wrong"), ("wrong", "Wrong only")], width=12)
         self.summary = label(role="muted")
@@ -29,7 +31,9 @@ class CasesTab(QWidget):
         self.tools = holder(row(self.side, self.which, margin=2))
         self.setLayout(column(self.summary, self.grid, spacing=0))
 
-    def show_cases(self, table: Table | None, predictions: Predictions | None, rows: Sequence[int], summary: str) -> None:
+    def show_cases(
+        self, table: Table | None, predictions: Predictions | None, rows: Sequence[int], summary: str
+    ) -> None:
         self.summary.setText(summary)
         fields = []
         if table is not None:
@@ -41,6 +45,13 @@ class CasesTab(QWidget):
                     return theme.colours.error if known and not predictions.right[case] else ""
 
                 width = min(max(map(len, (*predictions.classes, "undecided"))), 18) + 2
-                fields.append(Field("Answer", lambda case: "✗ " * bool(colour(case)) + predictions.answer(case), colour=colour, width=width))
+                fields.append(
+                    Field(
+                        "Answer",
+                        lambda case: "✗ " * bool(colour(case)) + predictions.answer(case),
+                        colour=colour,
+                        width=width,
+                    )
+                )
             fields += [_field(each) for each in table.columns[:1000] if each.role in (Role.INPUT, Role.IGNORED)]
         self.grid.show_rows(fields, rows)

@@ -66,10 +66,14 @@ class DrawingDialog(QDialog):
 
     def _changed(self) -> None:
         self.sheet.update()
-        self._buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(len({brush for _, brush in self.sheet.points}) > 1)
+        self._buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(
+            len({brush for _, brush in self.sheet.points}) > 1
+        )
 
     @property
     def table(self) -> Table:
         x, y, classes = np.array([(point.x(), SIDE - point.y(), brush) for point, brush in self.sheet.points]).T
         target = Column("class", classes.astype(np.intp), CLASSES, role=Role.TARGET)
-        return Table((Column("x", (10 * x / SIDE).round(2)), Column("y", (10 * y / SIDE).round(2)), target), "the drawing")
+        return Table(
+            (Column("x", (10 * x / SIDE).round(2)), Column("y", (10 * y / SIDE).round(2)), target), "the drawing"
+        )

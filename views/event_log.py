@@ -17,7 +17,9 @@ Entry = tuple[int, int, Event]  # frame, epoch, event
 def event_details(event: Event) -> list[str]:
     lines = [event.detail] if event.detail else []
     if event.gain is not None:
-        gain = f"Score {event.gain:.3g}." if event.kind == Kind.RECRUITED else f"Information gain {event.gain:.3g} bits."
+        gain = (
+            f"Score {event.gain:.3g}." if event.kind == Kind.RECRUITED else f"Information gain {event.gain:.3g} bits."
+        )
         others = "; ".join(f"{name} ({figure:.3g})" for name, figure in event.runners_up)
         lines.append(gain + f" Runners-up: {others}." * bool(others))
     return lines + [f"Cases: {listing(event.cases, 12)}."] * bool(event.cases)
@@ -52,10 +54,23 @@ class EventLog(Prose):
             at, epoch, event = entries[index]
             colour = colours.muted if at > frame or (event.kind == Kind.PHASE and at != newest) else colours.ink
             anchor = '<a name="now"></a>' * bool(past and index == past[-1])
-            text = link(str(index), event.text).replace("text-decoration: none", f"text-decoration: none; color: {colour}")
-            html.append(f'<p style="margin: 0 0 6px 0">{anchor}<span style="color: {colours.accent}">Epoch {epoch}</span> {text}')
+            text = link(str(index), event.text).replace(
+                "text-decoration: none", f"text-decoration: none; color: {colour}"
+            )
+            html.append(
+                f'<p style="margin: 0 0 6px 0">{anchor}<span style="color: {colours.accent}">Epoch {epoch}</span> {text}'
+            )
             if event is self._open or (at == newest and self._open is None):
-                html += [f'<br><span style="color: {colours.muted}">{escape(line)}</span>' for line in event_details(event)]
+                html += [
+                    f'<br><span style="color: {colours.muted}">{escape(line)}</span>' for line in event_details(event)
+                ]
             html.append("</p>")
-        self.show_html("".join(html) or paragraph("What training does will be told here, in words. Click an event to go back to it.", colours.muted))
-        QTimer.singleShot(0, self, lambda: self.scrollToAnchor("now"))
+        self.show_html(
+            "".join(html)
+            or paragraph(
+                "What training does will be told here, in words. Click an event to go back to it.", colours.muted
+            )
+        )
+        QTimer.singleShot(
+            0, self, lambda: self.scrollToAnchor("now") if top > len(past) else self.verticalScrollBar().setValue(0)
+        )

@@ -60,9 +60,13 @@ def gif_bytes(frames: Sequence[tuple[QImage, int]]) -> bytes:
     from PIL import Image  # noqa: PLC0415 (rarely needed)
 
     images = [
-        Image.frombytes("RGB", (i.width(), i.height()), bytes(i.constBits()), "raw", "BGRX").quantize(128, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+        Image.frombytes("RGB", (i.width(), i.height()), bytes(i.constBits()), "raw", "BGRX").quantize(
+            128, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE
+        )
         for i, _ in frames
     ]
     content = io.BytesIO()
-    images[0].save(content, "GIF", save_all=True, append_images=images[1:], duration=[time for _, time in frames], loop=0)
+    images[0].save(
+        content, "GIF", save_all=True, append_images=images[1:], duration=[time for _, time in frames], loop=0
+    )
     return content.getvalue()

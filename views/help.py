@@ -35,7 +35,10 @@ class HelpDialog(QDialog):
         back = button("Back", self.text.backward)
         back.setVisible(not shortcuts)
         if shortcuts:
-            rows = "".join(f"<tr><td><b>{escape(keys)}</b></td><td>{escape(what)}</td></tr>" for keys, what in (*shortcuts, *_VIEW_KEYS))
+            rows = "".join(
+                f"<tr><td><b>{escape(keys)}</b></td><td>{escape(what)}</td></tr>"
+                for keys, what in (*shortcuts, *_VIEW_KEYS)
+            )
             self.text.setHtml(f"<table cellpadding=3>{rows}</table>")
         else:
             self.text.setSource(QUrl.fromLocalFile(str(MANUAL)))

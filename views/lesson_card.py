@@ -21,11 +21,15 @@ class LessonCard(QFrame):
         self.next, self._slot = button("Next", self.advanced.emit), Slot()
         self.choices: list[QPushButton] = []
         self._offered: Sequence[str] = ()
-        bottom = row(self.place, None, button("Leave", self.ended.emit, "Leave the lesson, and keep the model"), self.next)
+        bottom = row(
+            self.place, None, button("Leave", self.ended.emit, "Leave the lesson, and keep the model"), self.next
+        )
         self.setLayout(column(self.title, self.text, self._slot, bottom, margin=10))
         self.hide()
 
-    def show_step(self, title: str, text: str, place: tuple[int, int], choices: Sequence[str], *, waiting: bool) -> None:
+    def show_step(
+        self, title: str, text: str, place: tuple[int, int], choices: Sequence[str], *, waiting: bool
+    ) -> None:
         self.title.setText(title)
         self.text.setText(text)
         self.text.setMinimumHeight(self.text.heightForWidth(max(self.width() - 24, 200)))
@@ -34,6 +38,8 @@ class LessonCard(QFrame):
         self.next.setText("Finish" if place[0] == place[1] else "Next")
         if choices != self._offered:
             self._offered = choices
-            self.choices = [button(each, lambda index=index: self.predicted.emit(index)) for index, each in enumerate(choices)]  # type: ignore[misc]
+            self.choices = [
+                button(each, lambda index=index: self.predicted.emit(index)) for index, each in enumerate(choices)
+            ]  # type: ignore[misc]
             self._slot.fill(column(*self.choices, spacing=3))
         self.show()

@@ -34,10 +34,19 @@ class ProjectTree(QTreeWidget):
 
     def show_project(self, project: Project, current: str) -> None:
         entries = [
-            ("Rule bases" if isinstance(study, RuleStudy) else "Cascades", id_, study.name, study.version_of, study.name)
+            (
+                "Rule bases" if isinstance(study, RuleStudy) else "Cascades",
+                id_,
+                study.name,
+                study.version_of,
+                study.name,
+            )
             for id_, study in project.studies.items()
         ]
-        entries += [("Data", id_, each.name, "", f"{count(len(each.table), 'case')}. {each.credit}") for id_, each in project.datasets.items()]
+        entries += [
+            ("Data", id_, each.name, "", f"{count(len(each.table), 'case')}. {each.credit}")
+            for id_, each in project.datasets.items()
+        ]
         self.blockSignals(True)
         if (entries, theme.colours) != self._shown:
             self._shown, self.items = (entries, theme.colours), {}

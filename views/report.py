@@ -42,7 +42,13 @@ def _results(expert: Engine, revised: Engine, dataset: Dataset, held: Table) -> 
     if not len(held):
         return f"{html}<p>No cases were held out, so these figures say little about new cases.</p>"
     confusion = revised.predict(held).confusion()
-    per_class = zip(confusion.classes, confusion.counts.sum(axis=1), map(percent, confusion.precision), map(percent, confusion.recall), strict=True)
+    per_class = zip(
+        confusion.classes,
+        confusion.counts.sum(axis=1),
+        map(percent, confusion.precision),
+        map(percent, confusion.recall),
+        strict=True,
+    )
     twins = f"<p>{count(dataset.twins, 'held-out case has', 'held-out cases have')} the same findings as a training case.</p>"
     return f"{html}<h3>The revised rules on the held-out cases</h3>{_table(('Class', 'Cases', 'Precision', 'Recall'), per_class)}{twins * bool(dataset.twins)}"
 
@@ -51,17 +57,35 @@ def revision_report(study: RuleStudy, dataset: Dataset, held: Table, progress: P
     revised, expert, split = study.engine, Engine.of(study.prior.base, dataset.training), dataset.split
     reviewed = review_changes(expert.base, revised, study.frames, dataset.training, progress)
     svg = picture_bytes(still_picture(revised, expert.network), ".svg").decode()
-    changes = [(r.change.kind, f"{r.change.rule.id}: {r.change}", r.change.cfs, "" if r.effect is None else f"{r.effect:+}", r.reason) for r in reviewed]
-    events = [(study.frames[index].state.epoch, " ".join([event.text, *event_details(event)])) for index, event in study.events()]
+    changes = [
+        (
+            r.change.kind,
+            f"{r.change.rule.id}: {r.change}",
+            r.change.cfs,
+            "" if r.effect is None else f"{r.effect:+}",
+            r.reason,
+        )
+        for r in reviewed
+    ]
+    events = [
+        (study.frames[index].state.epoch, " ".join([event.text, *event_details(event)]))
+        for index, event in study.events()
+    ]
     how = f"the file {dataset.test.name}" if dataset.test else f"{percent(split.share)}, with split seed {split.seed}"
     settings = [
-        ("cases", f"{dataset.name}: {len(dataset.table):,}, of which {len(dataset.training):,} train. {dataset.credit}"),
+        (
+            "cases",
+            f"{dataset.name}: {len(dataset.table):,}, of which {len(dataset.training):,} train. {dataset.credit}",
+        ),
         ("class column", dataset.table.labels.name),
         ("held out", how + f", keeping together: {split.group}" * bool(split.group)),
         *((name.replace("_", " "), value) for name, value in asdict(study.settings).items()),
     ]
     edited = any(event.kind == Kind.EDITED and study.frames[index].state.epoch for index, event in study.events())
-    again = "Revising the first rules below with these settings" + ", and making the edits in the log at their epochs," * edited
+    again = (
+        "Revising the first rules below with these settings"
+        + ", and making the edits in the log at their epochs," * edited
+    )
     sections = {
         "Results": _results(expert, revised, dataset, held),
         "The network": svg[svg.index("<svg") :],

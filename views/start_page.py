@@ -34,7 +34,9 @@ class StartPage(QWidget):
         self._lessons = lessons
         self.lessons.followed.connect(self.lesson_wanted)
         self.recent.followed.connect(lambda path: self.file_wanted.emit(Path(path)))
-        own = column(label("Your own work", "heading"), row(self.open, self.blank, self.draw, None), self.recent, None, spacing=8)
+        own = column(
+            label("Your own work", "heading"), row(self.open, self.blank, self.draw, None), self.recent, None, spacing=8
+        )
         below = row(holder(own), holder(column(label("Lessons", "heading"), self.lessons, None, spacing=8)), spacing=30)
         below.setStretch(0, 1)
         below.setStretch(1, 1)
@@ -62,4 +64,6 @@ class StartPage(QWidget):
     def show_recent(self, paths: Sequence[Path]) -> None:
         files = [f'<p style="margin: 3px 0">{link(str(path), path.name)}</p>' for path in paths]
         self.recent.show_html("".join(files) or "You can also drop a spreadsheet or a rule file on this window.")
-        self.lessons.show_html("".join(f'<p style="margin: 3px 0">{link(key, title)}</p>' for key, title in self._lessons.items()))
+        self.lessons.show_html(
+            "".join(f'<p style="margin: 3px 0">{link(key, title)}</p>' for key, title in self._lessons.items())
+        )

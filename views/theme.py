@@ -7,7 +7,20 @@ from PySide6.QtGui import QColor, QFont, QPalette
 from PySide6.QtWidgets import QApplication
 
 # Okabe and Ito's colours for the colour-blind, and then Paul Tol's.
-CLASS_COLOURS = ("#009e73", "#cc79a7", "#e6b800", "#56b4e9", "#d55e00", "#5548b8", "#999933", "#882255", "#0072b2", "#8a8f98", "#44aa99", "#aa4499")
+CLASS_COLOURS = (
+    "#009e73",
+    "#cc79a7",
+    "#e6b800",
+    "#56b4e9",
+    "#d55e00",
+    "#5548b8",
+    "#999933",
+    "#882255",
+    "#0072b2",
+    "#8a8f98",
+    "#44aa99",
+    "#aa4499",
+)
 
 
 @dataclass(frozen=True)
@@ -25,8 +38,32 @@ class Colours:
     error: str
 
 
-LIGHT = Colours("#ffffff", "#f4f5f7", "#1d2430", "#626c7a", "#d3d8df", "#eef1f5", "#0b6fb8", "#d4640a", "#00875f", "#6a4cc7", "#c02b3c")
-DARK = Colours("#191c22", "#23272f", "#e6e9ee", "#9aa4b2", "#404754", "#2d333e", "#5cb0f2", "#f59b4c", "#3fcf9f", "#b29cff", "#ff7b88")
+LIGHT = Colours(
+    "#ffffff",
+    "#f4f5f7",
+    "#1d2430",
+    "#626c7a",
+    "#d3d8df",
+    "#eef1f5",
+    "#0b6fb8",
+    "#d4640a",
+    "#00875f",
+    "#6a4cc7",
+    "#c02b3c",
+)
+DARK = Colours(
+    "#191c22",
+    "#23272f",
+    "#e6e9ee",
+    "#9aa4b2",
+    "#404754",
+    "#2d333e",
+    "#5cb0f2",
+    "#f59b4c",
+    "#3fcf9f",
+    "#b29cff",
+    "#ff7b88",
+)
 
 _STYLE = """
 QToolBar {{ border: 0; border-bottom: 1px solid {line}; padding: 2px 6px; spacing: 3px; background: {panel}; }}

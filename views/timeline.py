@@ -17,7 +17,13 @@ from views.widgets.canvas import Picture
 from views.widgets.chart import Chart, Series
 from views.widgets.parts import column, describe, holder, label, row
 
-_MARKS = {Kind.ADDED: ("t1", "▲ added"), Kind.DELETED: ("x", "✕ deleted"), Kind.UNDONE: ("t3", "◀ undone"), Kind.RECRUITED: ("t1", "▲ recruited"), Kind.EDITED: ("d", "◆ edited")}
+_MARKS = {
+    Kind.ADDED: ("t1", "▲ added"),
+    Kind.DELETED: ("x", "✕ deleted"),
+    Kind.UNDONE: ("t3", "◀ undone"),
+    Kind.RECRUITED: ("t1", "▲ recruited"),
+    Kind.EDITED: ("d", "◆ edited"),
+}
 _MOST_POINTS = 700
 
 
@@ -77,7 +83,13 @@ class Timeline(QWidget):
         self._events: list[tuple[int, Kind]] = []
         self._index = 0
         heads = (row(self._titles[0], *self._keys, None, margin=4, spacing=12), row(self._titles[1], None, margin=4))
-        halves = row(*(holder(column(head, plot, spacing=0)) for head, plot in zip(heads, (self.accuracy, self.error), strict=True)), spacing=1)
+        halves = row(
+            *(
+                holder(column(head, plot, spacing=0))
+                for head, plot in zip(heads, (self.accuracy, self.error), strict=True)
+            ),
+            spacing=1,
+        )
         halves.setStretch(0, 7)
         halves.setStretch(1, 3)
         self.setLayout(halves)
@@ -95,7 +107,7 @@ class Timeline(QWidget):
             for side in ("left", "bottom"):
                 plot.getAxis(side).setPen(colours.line)
                 plot.getAxis(side).setTextPen(colours.muted)
-                plot.getAxis(side).setStyle(maxTickLevel=0)
+                plot.getAxis(side).setStyle(maxTickLevel=0, hideOverlappingLabels=False)
         self._training.setPen(pg.mkPen(colours.ink, width=2))
         self._held.setPen(pg.mkPen(colours.held_out, width=2))
         self._error.setPen(pg.mkPen(colours.muted, width=2))
@@ -107,16 +119,24 @@ class Timeline(QWidget):
             self.show_history(frames, self._index, self._titles[0].text())
 
     def _dragged(self, epoch: float) -> None:
-        self.looked.emit(max(bisect_right(self._rows, round(epoch), key=lambda each: each[0]) - 1, 0) if epoch > 0.25 else 0)
+        self.looked.emit(
+            max(bisect_right(self._rows, round(epoch), key=lambda each: each[0]) - 1, 0) if epoch > 0.25 else 0
+        )
 
     def show_history(self, frames: Sequence[Frame[Any]], index: int, measure: str = "Accuracy") -> None:
         self._index = index
         self._titles[0].setText(measure)
         if frames is not self._frames:
-            known = len(self._frames) if 0 < len(self._frames) <= len(frames) and frames[len(self._frames) - 1] is self._frames[-1] else 0
+            known = (
+                len(self._frames)
+                if 0 < len(self._frames) <= len(frames) and frames[len(self._frames) - 1] is self._frames[-1]
+                else 0
+            )
             self._frames = frames
             self._rows[known:] = [(f.state.epoch, f.training, f.held_out, f.state.error) for f in frames[known:]]
-            self._events = self._events * bool(known) + [(f.state.epoch, e.kind) for f in frames[known:] for e in f.state.events if e.kind in _MARKS]
+            self._events = self._events * bool(known) + [
+                (f.state.epoch, e.kind) for f in frames[known:] for e in f.state.events if e.kind in _MARKS
+            ]
             self._draw()
         for plot in (self.accuracy, self.error):
             plot.cursor_line.setPos(self._rows[index][0])
@@ -133,21 +153,34 @@ class Timeline(QWidget):
         floor = low - 0.17 * (1 - low)
         for curve, values in ((self._training, training), (self._held, held), (self._error, error)):
             curve.setData(epochs, values)
-        ends = [(value, colour) for value, colour in ((training[-1], theme.colours.ink), (held[-1], theme.colours.held_out)) if value == value]
-        self._dots.setData([epochs[-1]] * len(ends), [value for value, _ in ends], brush=[pg.mkBrush(colour) for _, colour in ends])
+        ends = [
+            (value, colour)
+            for value, colour in ((training[-1], theme.colours.ink), (held[-1], theme.colours.held_out))
+            if value == value
+        ]
+        self._dots.setData(
+            [epochs[-1]] * len(ends), [value for value, _ in ends], brush=[pg.mkBrush(colour) for _, colour in ends]
+        )
         marks = list(dict.fromkeys(self._events))[-400:]
-        self._marks.setData([epoch for epoch, _ in marks], [(floor + low) / 2] * len(marks), symbol=[_MARKS[kind][0] for _, kind in marks])
+        self._marks.setData(
+            [epoch for epoch, _ in marks],
+            [(floor + low) / 2] * len(marks),
+            symbol=[_MARKS[kind][0] for _, kind in marks],
+        )
         self._keys[2].setText("   ".join(dict.fromkeys(_MARKS[kind][1] for _, kind in marks)))
         self._keys[1].setVisible(not np.isnan(held).all())
         span = 10 * 1.5 ** np.ceil(np.log(max(epochs[-1], 10) / 10) / np.log(1.5))  # The axis grows in steps.
-        self.accuracy.setRange(xRange=(-0.015 * span, span * 1.02), yRange=(floor, 1 + 0.1 * (1 - low)), padding=0)
+        self.accuracy.setRange(xRange=(-0.015 * span, span * 1.02), yRange=(floor, 1 + 0.16 * (1 - low)), padding=0)
         as_text = "{:.0%}" if self._titles[0].text() == "Accuracy" else "{:.2f}"
         self.accuracy.getAxis("left").setTicks([[(level, as_text.format(level)) for level in (low, (low + 1) / 2, 1)]])
         top = float(np.nanmax(np.append(error, 0))) or 1.0
-        self.error.setRange(xRange=(-0.015 * span, span * 1.02), yRange=(-0.1 * top, 1.12 * top), padding=0)
+        self.error.setRange(xRange=(-0.015 * span, span * 1.02), yRange=(-0.1 * top, 1.18 * top), padding=0)
         self.error.getAxis("left").setTicks([[(0, "0"), (top, f"{top:.2g}")]])
 
     def picture(self, title: str) -> Picture:
         epochs, training, held, _ = self._columns()
-        series = [Series(name, epochs, 100 * values, bold=True) for name, values in (("training", training), ("held-out", held))]
+        series = [
+            Series(name, epochs, 100 * values, bold=True)
+            for name, values in (("training", training), ("held-out", held))
+        ]
         return Chart(title, "epoch", f"{self._titles[0].text()}, %", series)

@@ -28,7 +28,15 @@ class TrainBar(QToolBar):
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.status.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.progress = QProgressBar(textVisible=False, maximumWidth=80, maximumHeight=10)
-        parts = row(self.method, label("Speed", "muted", wrap=False), self.speed, self.task, self.progress, self.status, spacing=8)
+        parts = row(
+            self.method,
+            label("Speed", "muted", wrap=False),
+            self.speed,
+            self.task,
+            self.progress,
+            self.status,
+            spacing=8,
+        )
         parts.setContentsMargins(6, 0, 6, 0)
         parts.setStretchFactor(self.status, 1)
         rest = holder(parts)

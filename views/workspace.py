@@ -9,9 +9,20 @@ from views.widgets.parts import button, column, holder, label, row, scrolling, s
 
 
 class Workspace(QWidget):
-    def __init__(self, tree: QWidget, tabs: Sequence[tuple[str, QWidget]], inspectors: Sequence[QWidget], timeline: QWidget, events: QWidget, lesson: QWidget) -> None:
+    def __init__(
+        self,
+        tree: QWidget,
+        tabs: Sequence[tuple[str, QWidget]],
+        inspectors: Sequence[QWidget],
+        timeline: QWidget,
+        events: QWidget,
+        lesson: QWidget,
+    ) -> None:
         super().__init__()
-        self.tabs, self._tools = QTabWidget(), holder(row(*filter(None, (getattr(tab, "tools", None) for _, tab in tabs))))
+        self.tabs, self._tools = (
+            QTabWidget(),
+            holder(row(*filter(None, (getattr(tab, "tools", None) for _, tab in tabs)))),
+        )
         for title, tab in tabs:
             self.tabs.addTab(tab, title)
         self.tabs.setCornerWidget(self._tools)
@@ -21,7 +32,7 @@ class Workspace(QWidget):
         for area in self._areas.values():
             self.inspectors.addWidget(area)
         self._notice_text = label(role="error")
-        self.notice = holder(row(self._notice_text, button("OK", lambda: self.notice.hide()), margin=6), "hint")
+        self.notice = holder(row(self._notice_text, button("OK", self.notice.hide), margin=6), "hint")
         self.notice.layout().setStretchFactor(self._notice_text, 1)  # type: ignore[union-attr]
         self._expiry = QTimer(self, singleShot=True, interval=12_000)
         self._expiry.timeout.connect(self.notice.hide)
@@ -31,10 +42,12 @@ class Workspace(QWidget):
         self.caption.setFixedHeight(112)
         middle = column(self.notice, self.tabs, self.caption, spacing=0)
         middle.setStretchFactor(self.tabs, 1)
-        left = splitter("left", (splitter("top", (tree, 140), (holder(middle), 930)), 570), (timeline, 132), vertical=True)
+        left = splitter(
+            "left", (splitter("top", (tree, 140), (holder(middle), 930)), 570), (timeline, 132), vertical=True
+        )
         side = column(lesson, self.inspectors, spacing=0)
         side.setStretchFactor(self.inspectors, 1)
-        right = splitter("right", (holder(side), 490), (events, 212), vertical=True)
+        right = splitter("right", (holder(side), 470), (events, 232), vertical=True)
         self.setLayout(column(splitter("across", (left, 1070), (right, 295))))
         self._panels = (tree, timeline, right, self.tabs.tabBar(), self._tools)
         self.notice.hide()

@@ -41,7 +41,9 @@ def _table_options(parser: argparse.ArgumentParser) -> None:
         ("category", "a column of categories"),
     ):
         group.add_argument(f"--{flag}", metavar="COLUMN", action="append", default=[], help=what)
-    group.add_argument("--missing", metavar="TEXT", action="append", default=[], help="a further mark for a missing cell")
+    group.add_argument(
+        "--missing", metavar="TEXT", action="append", default=[], help="a further mark for a missing cell"
+    )
     group.add_argument("--header", metavar="LINE", type=_whole, help="the header's line, or 0 for none")
     group.add_argument("--sheet", help="the sheet of a workbook")
     group.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
@@ -59,7 +61,9 @@ def _rule_options(parser: argparse.ArgumentParser) -> None:
 
 def _training_options(parser: argparse.ArgumentParser, output: str) -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, metavar=output)
-    parser.add_argument("--method", type=Method, choices=list(Method), default=Method.REGULARIZED, help="default: regularized")
+    parser.add_argument(
+        "--method", type=Method, choices=list(Method), default=Method.REGULARIZED, help="default: regularized"
+    )
     parser.add_argument("--seed", type=_whole, default=0, metavar="N")
 
 
@@ -83,11 +87,15 @@ def command_parser() -> argparse.ArgumentParser:
     _training_options(of["grow"], "OUT.cascade")
     of["grow"].add_argument("--recruits", type=_whole, default=15, metavar="N", help="at most this many (default: 15)")
     for name in ("grow", "experiment"):
-        of[name].add_argument("--source", type=Path, action="append", default=[], metavar="MODEL", help="offer this model")
+        of[name].add_argument(
+            "--source", type=Path, action="append", default=[], metavar="MODEL", help="offer this model"
+        )
     of["predict"].add_argument("-o", "--output", type=Path, metavar="OUT.csv|xlsx", help="default: standard output")
     of["evaluate"].add_argument("--json", action="store_true")
     of["explain"].add_argument("--row", type=_whole, required=True, metavar="N", help="the case, counting from 1")
-    of["explain"].add_argument("--why-not", default="", metavar="CLASS", help="default: the true class, or the runner-up")
+    of["explain"].add_argument(
+        "--why-not", default="", metavar="CLASS", help="default: the true class, or the runner-up"
+    )
     of["render"].add_argument("-o", "--output", type=Path, required=True, metavar="OUT.svg|png|pdf")
     _experiment_options(of["experiment"])
     for name, each in of.items():
@@ -99,7 +107,9 @@ def command_parser() -> argparse.ArgumentParser:
 
 def _experiment_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", nargs="?", help="without it, the experiments are listed")
-    parser.add_argument("data", type=Path, metavar="DATA", nargs="?", help="your own cases, for the experiments that take them")
+    parser.add_argument(
+        "data", type=Path, metavar="DATA", nargs="?", help="your own cases, for the experiments that take them"
+    )
     parser.add_argument("--rules", dest="model", type=Path, metavar="RULES", help="your own rules")
     parser.add_argument("--quick", action="store_true", help="fewer trials, for a first look")
     parser.add_argument("--seed", type=_whole, default=0, metavar="N")

@@ -62,7 +62,9 @@ def revise(inputs: Inputs, options: Namespace) -> None:
     trainer = rapture_trainer(table, RaptureSettings(options.seed, options.method, upstart=not options.no_upstart))
     model = _told(trainer.run(trainer.start(base))).model
     write_rules(options.output, model.base)
-    print(f"{options.output}: {count(len(model.cf), 'rule')}, {percent(model.predict(table).accuracy)} of the training cases right")
+    print(
+        f"{options.output}: {count(len(model.cf), 'rule')}, {percent(model.predict(table).accuracy)} of the training cases right"
+    )
 
 
 def grow(inputs: Inputs, options: Namespace) -> None:
@@ -74,7 +76,11 @@ def grow(inputs: Inputs, options: Namespace) -> None:
     model = _told(trainer.run(trainer.start(options.output.stem))).model
     write_cascade(options.output, model)
     accuracy = model.predict(table).accuracy
-    fit = f"R² {brief(accuracy, 3)} on the training cases" if model.scale else f"{percent(accuracy)} of the training cases right"
+    fit = (
+        f"R² {brief(accuracy, 3)} on the training cases"
+        if model.scale
+        else f"{percent(accuracy)} of the training cases right"
+    )
     print(f"{options.output}: {count(len(model.units), 'recruit')}, {fit}")
 
 
@@ -96,7 +102,9 @@ def _figures(predictions: Predictions) -> dict[str, object]:
         r2 = None if np.isnan(predictions.accuracy) else predictions.accuracy
         return {"cases": len(predictions.table), "accuracy": None, "undecided": 0, "r2": r2, "rmse": error}
     confusion = predictions.confusion()
-    per_class = zip(confusion.classes, confusion.counts.sum(axis=1).tolist(), confusion.precision, confusion.recall, strict=True)
+    per_class = zip(
+        confusion.classes, confusion.counts.sum(axis=1).tolist(), confusion.precision, confusion.recall, strict=True
+    )
     return {
         "cases": confusion.cases,
         "accuracy": confusion.right / confusion.cases,
@@ -123,11 +131,15 @@ def evaluate(inputs: Inputs, options: Namespace) -> None:
     if options.json:
         print(json.dumps(figures, indent=2, ensure_ascii=False))
     elif predictions.choice is None:
-        print(f"{count(len(table), 'case')}: R² {brief(predictions.accuracy, 4)}, root mean squared error {figures['rmse']:.4g}")
+        print(
+            f"{count(len(table), 'case')}: R² {brief(predictions.accuracy, 4)}, root mean squared error {figures['rmse']:.4g}"
+        )
     else:
         confusion = predictions.confusion()
         low, high = wilson_interval(confusion.right, confusion.cases)
-        print(f"{confusion.right:,} of {count(confusion.cases, 'case')} right: {percent(predictions.accuracy)}", end=" ")
+        print(
+            f"{confusion.right:,} of {count(confusion.cases, 'case')} right: {percent(predictions.accuracy)}", end=" "
+        )
         print(f"(95% interval {percent(low)} to {percent(high)}), {confusion.undecided:,} undecided")
         width = max(map(len, confusion.classes))
         for name, precision, recall in zip(confusion.classes, confusion.precision, confusion.recall, strict=True):
@@ -158,7 +170,9 @@ def check(inputs: Inputs, _options: Namespace) -> None:
         print(f"\nAccuracy on {count(len(effects.right), 'case')}: {percent(float(effects.right.mean()))}")
         print(f"{'rule':8}{'fires on':>9}{'right':>8}{'without it':>12}")
         for id_, use in effects.uses().items():
-            print(f"{id_:8}{len(use.fires):9,}{percent(use.right):>8}{percent(use.accuracy_without):>12}  {print_link(base.by_id[id_])}")
+            print(
+                f"{id_:8}{len(use.fires):9,}{percent(use.right):>8}{percent(use.accuracy_without):>12}  {print_link(base.by_id[id_])}"
+            )
 
 
 def explain(inputs: Inputs, options: Namespace) -> None:

@@ -67,16 +67,27 @@ class Inputs:
         for path in self.options.source:
             model = self.any_model(path)
             with in_file(path):
-                found.append(replace(model, name=path.stem) if isinstance(model, Cascade) else RuleSource(Engine.of(model), path.stem))
+                found.append(
+                    replace(model, name=path.stem)
+                    if isinstance(model, Cascade)
+                    else RuleSource(Engine.of(model), path.stem)
+                )
         return found
 
     def table(self, expected: Expected) -> Table:
         given = self.options
-        roles = {name: Role.INPUT for name in given.use} | {name: Role.LABEL for name in given.label}
-        roles |= {name: Role.IGNORED for name in given.ignore} | ({given.target: Role.TARGET} if given.target else {})
-        types = {name: Type.NUMBER for name in given.numeric} | {name: Type.CATEGORY for name in given.category}
+        roles = dict.fromkeys(given.use, Role.INPUT) | dict.fromkeys(given.label, Role.LABEL)
+        roles |= dict.fromkeys(given.ignore, Role.IGNORED) | ({given.target: Role.TARGET} if given.target else {})
+        types = dict.fromkeys(given.numeric, Type.NUMBER) | dict.fromkeys(given.category, Type.CATEGORY)
         options = ReadOptions(
-            given.sheet, given.header, roles, types, tuple(given.missing), given.decimal, given.sequence_start, dict(given.map)
+            given.sheet,
+            given.header,
+            roles,
+            types,
+            tuple(given.missing),
+            given.decimal,
+            given.sequence_start,
+            dict(given.map),
         )
         assert self.data is not None
         with in_file(self.data):

@@ -19,14 +19,22 @@ def _dialog(parent: QWidget, settings: QSettings, title: str, filters: list[str]
     return dialog
 
 
-def ask_to_open(parent: QWidget, settings: QSettings, title: str, kinds: Mapping[str, tuple[str, ...]], chosen: Callable[[list[Path]], object]) -> None:
+def ask_to_open(
+    parent: QWidget,
+    settings: QSettings,
+    title: str,
+    kinds: Mapping[str, tuple[str, ...]],
+    chosen: Callable[[list[Path]], object],
+) -> None:
     dialog = _dialog(parent, settings, title, [*_filters(kinds), "All files (*)"])
     dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
     dialog.accepted.connect(lambda: chosen([Path(name) for name in dialog.selectedFiles()]))
     dialog.open()
 
 
-def save_dialog(parent: QWidget, settings: QSettings, title: str, name: str, kinds: Mapping[str, tuple[str, ...]]) -> QFileDialog:
+def save_dialog(
+    parent: QWidget, settings: QSettings, title: str, name: str, kinds: Mapping[str, tuple[str, ...]]
+) -> QFileDialog:
     """The first suffix of the chosen kind is added to a name that has none."""
     filters = dict(zip(_filters(kinds), kinds.values(), strict=True))
     dialog = _dialog(parent, settings, title, list(filters))
@@ -38,7 +46,12 @@ def save_dialog(parent: QWidget, settings: QSettings, title: str, name: str, kin
 
 
 def ask_to_save(
-    parent: QWidget, settings: QSettings, title: str, name: str, kinds: Mapping[str, tuple[str, ...]], chosen: Callable[[Path], object]
+    parent: QWidget,
+    settings: QSettings,
+    title: str,
+    name: str,
+    kinds: Mapping[str, tuple[str, ...]],
+    chosen: Callable[[Path], object],
 ) -> None:
     dialog = save_dialog(parent, settings, title, name, kinds)
     dialog.accepted.connect(lambda: chosen(Path(dialog.selectedFiles()[0])))

@@ -33,7 +33,9 @@ class Exporting:
     def _name(self) -> str:
         return self.session.study.name if self.session.study else "priorbench"
 
-    def export(self, title: str, name: str, kinds: Mapping[str, tuple[str, ...]], write: Callable[[Path, Progress], object]) -> None:
+    def export(
+        self, title: str, name: str, kinds: Mapping[str, tuple[str, ...]], write: Callable[[Path, Progress], object]
+    ) -> None:
         window, suffixes = self.bench.window, [suffix for each in kinds.values() for suffix in each]
 
         def refuse(error: InputError) -> None:
@@ -62,7 +64,9 @@ class Exporting:
 
     def cascade(self) -> None:
         model = replace(self.session.frame.state.model, name=self._name)
-        self.export("Export cascade", self._name, {"Cascade": (".cascade",)}, lambda path, _: write_cascade(path, model))
+        self.export(
+            "Export cascade", self._name, {"Cascade": (".cascade",)}, lambda path, _: write_cascade(path, model)
+        )
 
     def predictions(self) -> None:
         """For the cases in the Cases tab if it is on show, and otherwise for the whole table."""
@@ -72,14 +76,18 @@ class Exporting:
             self.session.refused.emit("There are no cases to answer. Use File ▸ Score a file of cases.")
         else:
             rows = lambda: prediction_rows(model.predict(table), names=True)  # noqa: E731
-            self.export("Export predictions", f"{table.name} predictions", TABLES, lambda path, _: write_table(path, rows()))
+            self.export(
+                "Export predictions", f"{table.name} predictions", TABLES, lambda path, _: write_table(path, rows())
+            )
 
     def save_picture(self, picture: Picture | None, name: str) -> None:
         if picture is None or isinstance(picture, Message):
             self.session.refused.emit("This tab has no picture to export.")
         else:
             still = picture.still()
-            self.export("Export picture", name, PICTURES, lambda path, _: write_file(path, picture_bytes(still, path.suffix)))
+            self.export(
+                "Export picture", name, PICTURES, lambda path, _: write_file(path, picture_bytes(still, path.suffix))
+            )
 
     def picture(self) -> None:
         self.save_picture(self.bench.tab.picture(), self._name)
@@ -89,10 +97,24 @@ class Exporting:
 
     def animation(self) -> None:
         frames, name = self.session.frames, self._name
-        self.export("Export the run", name, {"Animated GIF": (".gif",)}, lambda path, progress: write_file(path, run_as_gif(frames, progress)))
+        self.export(
+            "Export the run",
+            name,
+            {"Animated GIF": (".gif",)},
+            lambda path, progress: write_file(path, run_as_gif(frames, progress)),
+        )
 
     def report(self) -> None:
-        study, dataset, held = replace(self.bench.editing.study, frames=self.session.frames), self.session.dataset, self.session.held_out
+        study, dataset, held = (
+            replace(self.bench.editing.study, frames=self.session.frames),
+            self.session.dataset,
+            self.session.held_out,
+        )
         if dataset and held:
             kinds = {"Web page": (".html",)}
-            self.export("Export report", f"{study.name} report", kinds, lambda path, progress: write_file(path, revision_report(study, dataset, held, progress)))
+            self.export(
+                "Export report",
+                f"{study.name} report",
+                kinds,
+                lambda path, progress: write_file(path, revision_report(study, dataset, held, progress)),
+            )

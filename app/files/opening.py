@@ -26,7 +26,16 @@ from model.project.archive import SUFFIX, read_project
 from model.project.project import Project
 from model.project.study import RuleStudy
 from model.rapture.trainer import RaptureSettings
-from model.rules.reading import MAX_TEXT_BYTES, TABLE_SUFFIXES, TEXT_SUFFIXES, Imported, RuleOptions, import_sheets, import_text, looks_like_rules
+from model.rules.reading import (
+    MAX_TEXT_BYTES,
+    TABLE_SUFFIXES,
+    TEXT_SUFFIXES,
+    Imported,
+    RuleOptions,
+    import_sheets,
+    import_text,
+    looks_like_rules,
+)
 from model.rules.soften import soften
 from model.rules.syntax import RuleBase
 from model.rules.tables import has_rule_rows
@@ -53,7 +62,7 @@ class Opening:
 
     def refuse(self, error: object, then: Done = _nothing) -> None:
         box = message(self.window, "Cannot open", str(error))
-        box.finished.connect(lambda: then())
+        box.finished.connect(then)
         box.open()
 
     def _add(self, text: str, make: Callable[[Project], tuple[Project, str]], tab: str = "Network") -> None:
@@ -93,7 +102,11 @@ class Opening:
 
     def new_rules(self, data: str = "") -> None:
         settings, data = RaptureSettings(method=Method.REGULARIZED), data if self.bench.browsing else self._data(data)
-        self._add("New rule base", lambda project: rule_edits.new_rule_study(project, "New rules", RuleBase(), data, settings), "Rules")
+        self._add(
+            "New rule base",
+            lambda project: rule_edits.new_rule_study(project, "New rules", RuleBase(), data, settings),
+            "Rules",
+        )
         self.bench.text.widget.editor.setFocus()
 
     def new_cascade(self, data: str = "") -> None:
@@ -102,7 +115,11 @@ class Opening:
 
     def draw(self) -> None:
         dialog = DrawingDialog(self.window)
-        dialog.accepted.connect(lambda: self._add("Draw cases", partial(adding.cascade_on, table=dialog.table, method=Method.PAPER, share=0), "Regions"))
+        dialog.accepted.connect(
+            lambda: self._add(
+                "Draw cases", partial(adding.cascade_on, table=dialog.table, method=Method.PAPER, share=0), "Regions"
+            )
+        )
         dialog.open()
 
     def choose(self) -> None:
@@ -110,13 +127,25 @@ class Opening:
 
     def choose_rules(self) -> None:
         kinds = {"Rules": (*TEXT_SUFFIXES, ".txt", *TABLE_SUFFIXES)}
-        ask_to_open(self.window, self.window.settings, "Import rules", kinds, lambda paths: self._open(paths[0], _nothing, rules=True))
+        ask_to_open(
+            self.window,
+            self.window.settings,
+            "Import rules",
+            kinds,
+            lambda paths: self._open(paths[0], _nothing, rules=True),
+        )
 
     def open(self, paths: list[Path]) -> None:
         """One after another, models before tables, so that a table is read as its model needs it."""
         if paths:
-            first, *rest = sorted(paths, key=lambda path: (path.suffix.lower() != SUFFIX, path.suffix.lower() in SUFFIXES))
-            rest = [path for path in rest if not (path.stem == first.stem and {path.suffix, first.suffix} == {".names", ".data"})]
+            first, *rest = sorted(
+                paths, key=lambda path: (path.suffix.lower() != SUFFIX, path.suffix.lower() in SUFFIXES)
+            )
+            rest = [
+                path
+                for path in rest
+                if not (path.stem == first.stem and {path.suffix, first.suffix} == {".names", ".data"})
+            ]
             self._open(first, partial(self.open, rest))
 
     def _open(self, path: Path, then: Done, *, rules: bool = False) -> None:
@@ -155,7 +184,12 @@ class Opening:
         elif looks_like_rules(text) and "\t" not in text.strip().partition("\n")[0]:
             self._rule_text("Pasted rules", text, _nothing)
         else:
-            self.session.jobs.run("Opening", lambda _: [delimited(text)], lambda sheets: self._sheets("Pasted", sheets, _nothing), self.refuse)
+            self.session.jobs.run(
+                "Opening",
+                lambda _: [delimited(text)],
+                lambda sheets: self._sheets("Pasted", sheets, _nothing),
+                self.refuse,
+            )
 
     def _add_rules(self, name: str, base: RuleBase) -> None:
         self._add("Open rules", partial(adding.opened_rules, name=name, base=base, current=self.session.current))
@@ -169,7 +203,11 @@ class Opening:
 
         def mend(error: InputError) -> None:
             """The text opens all the same, with its errors marked, so that it can be mended here."""
-            self._add("Open rules", partial(adding.opened_draft, name=Path(name).stem, text=text, current=self.session.current), "Rules")
+            self._add(
+                "Open rules",
+                partial(adding.opened_draft, name=Path(name).stem, text=text, current=self.session.current),
+                "Rules",
+            )
             self.refuse(f"{name}, {error}" if error.line else f"{name}: {error}", then)
 
         def show(imported: Imported) -> None:
@@ -183,10 +221,17 @@ class Opening:
 
         def preview() -> None:
             options = dialog.options
-            jobs.run("preview", lambda _: read(options), dialog.show_result, lambda error: dialog.show_result(None, str(error)))
+            jobs.run(
+                "preview",
+                lambda _: read(options),
+                dialog.show_result,
+                lambda error: dialog.show_result(None, str(error)),
+            )
 
         dialog.changed.connect(preview)
-        dialog.accepted.connect(lambda: self._add_rules(name, soften(dialog.base) if dialog.soften.isChecked() else dialog.base))
+        dialog.accepted.connect(
+            lambda: self._add_rules(name, soften(dialog.base) if dialog.soften.isChecked() else dialog.base)
+        )
         dialog.finished.connect(lambda: _and_then(partial(jobs.cancel, "preview"), then))
         dialog.open()
         preview()
@@ -199,16 +244,31 @@ class Opening:
             as_rules(then)
             return
         purposes = [
-            Purpose("Learn or write rules for them", Expected(), lambda table: self._add("Open cases", partial(adding.rules_on, table=table)), adding.check_new),
-            Purpose("Grow a cascade on them", Expected(), lambda table: self._add("Open cases", partial(adding.cascade_on, table=table)), adding.check_new),
+            Purpose(
+                "Learn or write rules for them",
+                Expected(),
+                lambda table: self._add("Open cases", partial(adding.rules_on, table=table)),
+                adding.check_new,
+            ),
+            Purpose(
+                "Grow a cascade on them",
+                Expected(),
+                lambda table: self._add("Open cases", partial(adding.cascade_on, table=table)),
+                adding.check_new,
+            ),
             Purpose("These are rules, as a matrix of CFs", Expected(labelled=False), lambda _: as_rules(_nothing)),
         ]
         if study and (study.offerable or not study.data):
             use = partial(adding.cases_for, id_=session.current)
-            own = Purpose(f"Use them with “{study.name}”", adding.expected_by_study(study), lambda table: self._add("Open cases", partial(use, table=table)), partial(adding.check_for, study))
+            own = Purpose(
+                f"Use them with “{study.name}”",
+                adding.expected_by_study(study),
+                lambda table: self._add("Open cases", partial(use, table=table)),
+                partial(adding.check_for, study),
+            )
             fits = own.expected.columns & headings(sheets) or (isinstance(study, RuleStudy) and not study.data)
             purposes.insert(0 if fits else 2, own)
-        TableImport(self.window, session.jobs, name, sheets, purposes).dialog.finished.connect(lambda: then())
+        TableImport(self.window, session.jobs, name, sheets, purposes).dialog.finished.connect(then)
 
     def _choose_table(self, title: str, purpose: Purpose) -> None:
         def read(paths: list[Path]) -> None:
@@ -225,19 +285,29 @@ class Opening:
         if study := self.session.study:
             model = self.session.frame.state.model
             expected = replace(adding.expected_by_study(study, self.session.dataset), labelled=False)
-            self._choose_table("Score a file of cases", Purpose("Score", expected, use, lambda table: model.predict(table) and ""))
+            self._choose_table(
+                "Score a file of cases", Purpose("Score", expected, use, lambda table: model.predict(table) and "")
+            )
 
     def toggle_test_file(self) -> None:
         study, dataset = self.session.study, self.session.dataset
         if study and dataset:
 
             def use(table: Table | None) -> None:
-                self.session.apply("Change the test file", lambda project: study_edits.change_dataset(project, study.data, replace(dataset, test=table)))
+                self.session.apply(
+                    "Change the test file",
+                    lambda project: study_edits.change_dataset(project, study.data, replace(dataset, test=table)),
+                )
 
             if dataset.test:
                 use(None)
             else:
-                self._choose_table("Choose the test file", Purpose("Test", adding.expected_like(dataset.table), use, partial(adding.check_test, dataset.table)))
+                self._choose_table(
+                    "Choose the test file",
+                    Purpose(
+                        "Test", adding.expected_like(dataset.table), use, partial(adding.check_test, dataset.table)
+                    ),
+                )
 
 
 def _and_then(first: Done, then: Done) -> None:

@@ -65,13 +65,20 @@ class Saving:
         self.session.changed.emit()
 
     def _refuse(self, error: InputError) -> None:
-        message(self.window, "Not saved", f"{error}\n\nYour work is still open, and any older file is unchanged.").open()
+        message(
+            self.window, "Not saved", f"{error}\n\nYour work is still open, and any older file is unchanged."
+        ).open()
 
     def save(self, path: Path | None = None) -> None:
         if path := path or self.session.path or self._ask_path():
             project, current, target = self.session.project, self.session.current, path
             self._newest[path] = project
-            self.session.jobs.run("Saving", lambda _: self._write(target, project, current), lambda _: self._saved(target, project), self._refuse)
+            self.session.jobs.run(
+                "Saving",
+                lambda _: self._write(target, project, current),
+                lambda _: self._saved(target, project),
+                self._refuse,
+            )
 
     def save_as(self) -> None:
         if path := self._ask_path():
@@ -112,7 +119,9 @@ class Saving:
 
             self._autosaved = self._newest[self.recovery] = project
             current = session.current
-            session.jobs.run("autosave", lambda _: self._write(self.recovery, project, current), done, self._autosave_failed)
+            session.jobs.run(
+                "autosave", lambda _: self._write(self.recovery, project, current), done, self._autosave_failed
+            )
 
     def _autosave_failed(self, error: InputError) -> None:
         if not self._warned:
@@ -126,8 +135,15 @@ class Saving:
         if path is None or lock is None:
             then()
             return
-        when = QLocale().toString(QDateTime.fromSecsSinceEpoch(int(path.stat().st_mtime)), QLocale.FormatType.ShortFormat)
-        box = message(self.window, "Recover work", f"priorbench did not close properly. Recover the unsaved work of {when}?", QMessageBox.Icon.Question)
+        when = QLocale().toString(
+            QDateTime.fromSecsSinceEpoch(int(path.stat().st_mtime)), QLocale.FormatType.ShortFormat
+        )
+        box = message(
+            self.window,
+            "Recover work",
+            f"priorbench did not close properly. Recover the unsaved work of {when}?",
+            QMessageBox.Icon.Question,
+        )
         recover = box.addButton("Recover", QMessageBox.ButtonRole.AcceptRole)
         discard, _ = box.addButton(Button.Discard), box.addButton("Later", QMessageBox.ButtonRole.RejectRole)
 

@@ -23,7 +23,9 @@ class Purpose:
 
 
 class TableImport:
-    def __init__(self, parent: QWidget, jobs: Jobs, name: str, sheets: list[Sheet], purposes: Sequence[Purpose]) -> None:
+    def __init__(
+        self, parent: QWidget, jobs: Jobs, name: str, sheets: list[Sheet], purposes: Sequence[Purpose]
+    ) -> None:
         self.jobs, self.name, self.sheets = jobs, name, sheets
         self.dialog = dialog = ImportDialog(parent, name, [sheet.name for sheet in sheets])
         self._table: Table | None = None

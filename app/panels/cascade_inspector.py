@@ -25,8 +25,14 @@ class CascadeInspectorPanel(Panel[CascadeInspector]):
     def __init__(self, view: CascadeView, runner: Runner) -> None:
         super().__init__(view.session, CascadeInspector())
         page, self.view, self._runner = self.widget, view, runner
-        page.setting_changed.connect(lambda name, value: self.do("Change setting", study_edits.configure, **{name: value}))
-        page.sources.toggled.connect(lambda id_, on: self.do("Offer source" if on else "Withdraw source", study_edits.offer, id_, () if on else None))
+        page.setting_changed.connect(
+            lambda name, value: self.do("Change setting", study_edits.configure, **{name: value})
+        )
+        page.sources.toggled.connect(
+            lambda id_, on: self.do(
+                "Offer source" if on else "Withdraw source", study_edits.offer, id_, () if on else None
+            )
+        )
         page.sources.train_wanted.connect(runner.finish)
         page.sources.wiring_wanted.connect(self._wire)
         page.open_wanted.connect(lambda: view.open(self._index))
@@ -47,11 +53,20 @@ class CascadeInspectorPanel(Panel[CascadeInspector]):
             dialog.accepted.connect(lambda: self.do("Wire source", study_edits.offer, id_, dialog.mapping))
             dialog.open()
 
-    def _show(self, title: str, lines: list[str], regions: list[Regions], weights: tuple[str, Picture] | None = None, *parts: object) -> None:
+    def _show(
+        self,
+        title: str,
+        lines: list[str],
+        regions: list[Regions],
+        weights: tuple[str, Picture] | None = None,
+        *parts: object,
+    ) -> None:
         page, plane = self.widget, self.view.plane
         page.title.setText(title)
         show_text(page.text, "\n".join(lines))
-        page.regions.show_picture(RegionsPicture(plane, regions, 200, legend=False, stacked=True) if plane and regions else None)
+        page.regions.show_picture(
+            RegionsPicture(plane, regions, 200, legend=False, stacked=True) if plane and regions else None
+        )
         show_text(page.weights_title, weights[0] if weights else "")
         page.weights.show_picture(weights[1] if weights else None)
         for each in (page.sources, page.settings, page.open, page.recruit):
@@ -64,9 +79,16 @@ class CascadeInspectorPanel(Panel[CascadeInspector]):
         if isinstance(shown, Cascade) and kind == "unit" and self._index < len(shown.units):
             self._show_unit(shown, self._index)
         elif isinstance(shown, Cascade) and kind == "outputs":
-            self._show("Outputs", [], [], ("Weights into the outputs", HeatMap(shown.weights, shown.outputs, shown.row_names())))
+            self._show(
+                "Outputs",
+                [],
+                [],
+                ("Weights into the outputs", HeatMap(shown.weights, shown.outputs, shown.row_names())),
+            )
         elif kind == "candidate" and contest and self._index < len(contest.scores):
-            lines = [f"Its score is {contest.scores[self._index]:.3g}, and its best so far {contest.best_scores[self._index]:.3g}."]
+            lines = [
+                f"Its score is {contest.scores[self._index]:.3g}, and its best so far {contest.best_scores[self._index]:.3g}."
+            ]
             self._show(contest.pool.names[self._index], lines, [], None, self.widget.recruit)
         elif self.view.path and isinstance(outer := chain[-2], Cascade):
             self._show_unit(outer, self.view.path[-1], inside=True)
@@ -77,10 +99,20 @@ class CascadeInspectorPanel(Panel[CascadeInspector]):
         dataset, held, frame = self.session.dataset, self.session.held_out, self.session.frame
         if dataset is None or held is None:
             return []
-        table, name, now = (held, "held-out", frame.held_out) if len(held) else (dataset.training, "training", frame.training)
-        without = self.measure("without", index, frame, lambda _: accuracy_without(cascade, index, dataset.training, table))
+        table, name, now = (
+            (held, "held-out", frame.held_out) if len(held) else (dataset.training, "training", frame.training)
+        )
+        without = self.measure(
+            "without", index, frame, lambda _: accuracy_without(cascade, index, dataset.training, table)
+        )
         shown = (lambda share: brief(share, 3)) if cascade.scale else percent
-        return [] if without is None else [f"Without it, {name} {'R²' if cascade.scale else 'accuracy'} goes from {shown(now)} to {shown(without)}."]
+        return (
+            []
+            if without is None
+            else [
+                f"Without it, {name} {'R²' if cascade.scale else 'accuracy'} goes from {shown(now)} to {shown(without)}."
+            ]
+        )
 
     def _show_unit(self, cascade: Cascade, index: int, *, inside: bool = False) -> None:
         view, unit, plane = self.view, cascade.units[index], self.view.plane
@@ -88,23 +120,56 @@ class CascadeInspectorPanel(Panel[CascadeInspector]):
         lines = self._without(cascade, index) if outermost else []
         names = cascade.row_names()[: unit.first]
         if unit.source is None:
-            regions = [Regions("What it responds to", view.rows(plane, view.path)[unit.first : unit.end], unit=True)] if plane else []
-            self._show(f"Unit {index + 1}, a sigmoid", lines, regions, ("Its frozen weights", HeatMap(unit.weights, ["weight"], names)))
+            regions = (
+                [Regions("What it responds to", view.rows(plane, view.path)[unit.first : unit.end], unit=True)]
+                if plane
+                else []
+            )
+            self._show(
+                f"Unit {index + 1}, a sigmoid",
+                lines,
+                regions,
+                ("Its frozen weights", HeatMap(unit.weights, ["weight"], names)),
+            )
             return
         source = unit.source
         about = f"Trained on {source.trained_on}." if source.trained_on else "Not trained on any cases."
         lines = [about, *lines, *([] if inside and isinstance(source, Cascade) else wiring_lines(cascade, index)[:3])]
-        weights = ("Weights into its inputs, standardised", HeatMap(unit.weights, [each.name for each in source.inputs], names))
-        self._show(f"The source “{source.name}”", lines, source_regions(view) if outermost else [], weights, None if inside else self.widget.open)
+        weights = (
+            "Weights into its inputs, standardised",
+            HeatMap(unit.weights, [each.name for each in source.inputs], names),
+        )
+        self._show(
+            f"The source “{source.name}”",
+            lines,
+            source_regions(view) if outermost else [],
+            weights,
+            None if inside else self.widget.open,
+        )
 
     def _show_overview(self) -> None:
-        session, page, study, shape, plane = self.session, self.widget, self.study, self.view.state.shape, self.view.plane
-        lines = [f"{count(len(shape.inputs), 'input')}, {count(len(shape.units), 'recruit')}, {count(len(shape.outputs), 'output')}."]
+        session, page, study, shape, plane = (
+            self.session,
+            self.widget,
+            self.study,
+            self.view.state.shape,
+            self.view.plane,
+        )
+        lines = [
+            f"{count(len(shape.inputs), 'input')}, {count(len(shape.units), 'recruit')}, {count(len(shape.outputs), 'output')}."
+        ]
         if session.dataset is None:
             lines.append("It has no cases here. Open a table to score it, or offer it to another cascade.")
         elif (case := session.case) and (found := predictions(session, case.table, "answer")):
             lines.append(f"{case.name} is answered “{found.answer(0)}”.")
-        self._show(study.name, lines, [self.view.regions(plane, "Regions, with the training cases")] if plane else [], None, page.sources, page.settings)
+        self._show(
+            study.name,
+            lines,
+            [self.view.regions(plane, "Regions, with the training cases")] if plane else [],
+            None,
+            page.sources,
+            page.settings,
+        )
         others = [(id_, each) for id_, each in session.project.studies.items() if id_ != session.current]
         page.sources.show_candidates(
             [

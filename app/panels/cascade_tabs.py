@@ -36,16 +36,26 @@ class CascadeNetworkPanel(Panel[CascadeTab]):
         canvas.picked.connect(self.session.select)
         canvas.opened.connect(lambda item: item.kind == "unit" and view.open(int(item.key)))
         self.widget.breadcrumb.chosen.connect(view.back_to)
-        QShortcut(Qt.Key.Key_Backspace, canvas, lambda: view.back_to(len(view.path) - 1), context=Qt.ShortcutContext.WidgetShortcut)
+        QShortcut(
+            Qt.Key.Key_Backspace,
+            canvas,
+            lambda: view.back_to(len(view.path) - 1),
+            context=Qt.ShortcutContext.WidgetShortcut,
+        )
 
     def _live(self, shown: Cascade) -> Live:
         view, state, inputs = self.view, self.view.state, self.view.case_inputs()
-        rows, outputs = (None, None) if inputs is None else (shown.rows(inputs)[0][:, 0], shown.forward(inputs)[0][:, 0])
+        rows, outputs = (
+            (None, None) if inputs is None else (shown.rows(inputs)[0][:, 0], shown.forward(inputs)[0][:, 0])
+        )
         live = live_state(state)
         if view.path and isinstance(outer := view.chain[-2], Cascade):
             wiring = [f"\n{line}" for line in wiring_lines(outer, view.path[-1])[:5]]
             feeds = f"\nIts {count(len(shown.outputs), 'output feeds', 'outputs feed')} all that was added later."
-            live = Live(f"Inside “{shown.name or 'source'}”", [f"Trained on {shown.trained_on}, and frozen. It is wired in so:", *wiring, feeds])
+            live = Live(
+                f"Inside “{shown.name or 'source'}”",
+                [f"Trained on {shown.trained_on}, and frozen. It is wired in so:", *wiring, feeds],
+            )
         return replace(live, thumbnails=view.thumbnails(shown), rows=rows, outputs=outputs)
 
     def _rule_picture(self, source: RuleSource) -> Picture:
@@ -54,7 +64,9 @@ class CascadeNetworkPanel(Panel[CascadeTab]):
             self._rules = still_picture(source.engine).diagram
         marks = Marks(caption="Select a case in the Cases tab to see it flow through")
         if case and inputs is not None:
-            values, choice = source.engine.propagate(source.findings(inputs), np.arange(len(source.engine.network.nodes)))
+            values, choice = source.engine.propagate(
+                source.findings(inputs), np.arange(len(source.engine.network.nodes))
+            )
             marks = Marks(values=values[:, 0], winner=int(choice[0]), caption=f"Belief for {case.name}, as wired in")
         return RulePicture(self._rules, source.engine.cf, marks, self.session.selected)
 
@@ -63,7 +75,11 @@ class CascadeNetworkPanel(Panel[CascadeTab]):
         assert study is not None
         self.widget.breadcrumb.show_trail([study.name, *(source.name or "source" for source in chain[1:])])
         shown = chain[-1]
-        picture = CascadePicture(shown, self._live(shown), self.session.selected) if isinstance(shown, Cascade) else self._rule_picture(shown)
+        picture = (
+            CascadePicture(shown, self._live(shown), self.session.selected)
+            if isinstance(shown, Cascade)
+            else self._rule_picture(shown)
+        )
         where = (self.session.current, self.view.path)
         self.widget.canvas.show_picture(picture, refit=where != self._shown)
         self._shown = where
@@ -86,12 +102,16 @@ class RegionsPanel(Panel[RegionsTab]):
     def refresh(self) -> None:
         view, plane, tab = self.view, self.view.plane, self.widget
         if plane is None:
-            tab.show_picture(Message("Regions are drawn for a cascade that has cases, and at most 300 inputs and units."), refit=True)
+            tab.show_picture(
+                Message("Regions are drawn for a cascade that has cases, and at most 300 inputs and units."), refit=True
+            )
             return
         names = [(index, each.name) for index, each in enumerate(plane.inputs)]
         tab.across.offer(names, plane.x)
         tab.up.offer([*names, (None, "(nothing)")], plane.y)
-        panels = source_regions(view) or [view.regions(plane, f"Epoch {view.state.epoch}, with the training cases. {plane.held_text()}")]
+        panels = source_regions(view) or [
+            view.regions(plane, f"Epoch {view.state.epoch}, with the training cases. {plane.held_text()}")
+        ]
         tab.show_picture(RegionsPicture(plane, panels))
 
 
@@ -104,7 +124,10 @@ def source_regions(view: CascadeView) -> list[Regions]:
     classes = () if isinstance(source, Cascade) and source.scale else source.outputs
     own = source.forward(own_inputs(top, index, plane.points))[0]
     wired = view.rows(plane)[top.units[index].first : top.units[index].end]
-    return [Regions(f"{source.name} as it was trained", own, classes), Regions(f"{source.name} as wired in", wired, classes)]
+    return [
+        Regions(f"{source.name} as it was trained", own, classes),
+        Regions(f"{source.name} as wired in", wired, classes),
+    ]
 
 
 class ContestsPanel(Panel[ContestsTab]):
@@ -118,11 +141,15 @@ class ContestsPanel(Panel[ContestsTab]):
         found, tab = contests(self.session.frames), self.widget
         tab.show_contests([f"{index + 1}: {each.winner_name}" for index, each in enumerate(found)])
         if not found:
-            tab.canvas.show_picture(Message("Each input phase is a contest between candidates.\nPress Run to see the first."))
+            tab.canvas.show_picture(
+                Message("Each input phase is a contest between candidates.\nPress Run to see the first.")
+            )
             tab.outcome.setText("")
             return
         contest = found[tab.contests.currentRow()]
         epochs, scores = contest.scores()
         series = [Series(name, epochs, scores[:, i], bold=i == contest.winner) for i, name in enumerate(contest.names)]
-        tab.canvas.show_picture(Chart(f"Contest {tab.contests.currentRow() + 1}", "epoch", "score G", series, height=400))
+        tab.canvas.show_picture(
+            Chart(f"Contest {tab.contests.currentRow() + 1}", "epoch", "score G", series, height=400)
+        )
         tab.outcome.setText(contest.outcome())

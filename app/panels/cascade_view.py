@@ -61,7 +61,11 @@ class CascadeView:
         """What the selected case gives the model that is open."""
         try:
             top = self.state.shape
-            return inputs_within(top, self.path, encode(top.inputs, self.session.case.table)) if self.session.case else None
+            return (
+                inputs_within(top, self.path, encode(top.inputs, self.session.case.table))
+                if self.session.case
+                else None
+            )
         except InputError:
             return None
 
@@ -71,7 +75,11 @@ class CascadeView:
         if dataset is None or np.isnan(self.session.frame.training) or shape.weights.shape[1] * 20_000 > MOST_CELLS:
             return None
         measured = sorted(range(len(shape.inputs)), key=lambda index: not isinstance(shape.inputs[index].reads, str))
-        x, y = self.axes if self.axes and max(self.axes[0], self.axes[1] or 0) < len(shape.inputs) else (*measured, None)[:2]
+        x, y = (
+            self.axes
+            if self.axes and max(self.axes[0], self.axes[1] or 0) < len(shape.inputs)
+            else (*measured, None)[:2]
+        )
         case = self.session.case.table if self.session.case else None
         key = (id(shape.inputs), x, y, dataset, case)
         if self._plane is None or self._plane[0] != key:
@@ -97,4 +105,8 @@ class CascadeView:
 
     def thumbnails(self, cascade: Cascade) -> dict[int, QImage]:
         plane = self.plane
-        return {index: self._thumbnail(plane, self.path, unit, theme.colours) for index, unit in enumerate(cascade.units)} if plane else {}
+        return (
+            {index: self._thumbnail(plane, self.path, unit, theme.colours) for index, unit in enumerate(cascade.units)}
+            if plane
+            else {}
+        )

@@ -63,7 +63,11 @@ class CasesPanel(Panel[CasesTab]):
             _, text, found = self._listed
             self.table = found.table
         else:
-            tables = {"training": session.dataset and session.dataset.training, "held": session.held_out, "scored": self._scored and self._scored[1]}
+            tables = {
+                "training": session.dataset and session.dataset.training,
+                "held": session.held_out,
+                "scored": self._scored and self._scored[1],
+            }
             self.table = tables.get(str(tab.side.key))
             found = predictions(session, self.table) if self.table is not None and len(self.table) else None
             text = f"{model_title(session)}: " + (count(len(self.table), "case") if self.table else "no cases")
@@ -95,9 +99,15 @@ class ResultsPanel(Panel[ResultsTab]):
     def _split(self) -> None:
         tab, study, dataset = self.widget, self.session.study, self.session.dataset
         if study and dataset:
-            share = dataset.split.share if tab.share.value() == round(100 * dataset.split.share) else tab.share.value() / 100
+            share = (
+                dataset.split.share
+                if tab.share.value() == round(100 * dataset.split.share)
+                else tab.share.value() / 100
+            )
             changed = replace(dataset, split=Split(share, str(tab.group.key), tab.seed.value()))
-            self.session.apply("Change the split", lambda project: study_edits.change_dataset(project, study.data, changed))
+            self.session.apply(
+                "Change the split", lambda project: study_edits.change_dataset(project, study.data, changed)
+            )
 
     def _cell(self, target: str) -> None:
         title, found = self._shown
@@ -105,13 +115,21 @@ class ResultsPanel(Panel[ResultsTab]):
             (truth, answer), confusion = map(int, target.split()), found.confusion()
             rows = np.flatnonzero((confusion.truth == truth) & (confusion.choice == answer))
             answered = "left undecided" if answer < 0 else f"answered {confusion.classes[answer]}"
-            self._list_cases(f"{count(len(rows), f'{confusion.classes[truth]} case')} {answered}. {title}", found.take(rows))
+            self._list_cases(
+                f"{count(len(rows), f'{confusion.classes[truth]} case')} {answered}. {title}", found.take(rows)
+            )
 
     def _experiment(self) -> object:
         """What a cross-validation depends on."""
         study = self.session.study
         assert study is not None
-        return self.session.current, self.session.dataset, study.settings, study.last.prior, getattr(study, "offered", None)
+        return (
+            self.session.current,
+            self.session.dataset,
+            study.settings,
+            study.last.prior,
+            getattr(study, "offered", None),
+        )
 
     def _validate(self) -> None:
         session, project, study = self.session, self.session.project, self.session.study
@@ -129,7 +147,9 @@ class ResultsPanel(Panel[ResultsTab]):
                 session.refused.emit(error.cause)
                 session.changed.emit()
 
-            session.jobs.run("Cross-validating", lambda progress: cross_validate(project, study, folds, progress), keep, fail)
+            session.jobs.run(
+                "Cross-validating", lambda progress: cross_validate(project, study, folds, progress), keep, fail
+            )
         session.changed.emit()
 
     def _notes(self, held: Table) -> list[str]:
@@ -138,7 +158,9 @@ class ResultsPanel(Panel[ResultsTab]):
         assert study is not None
         notes = [] if len(held) else ["No cases are held out. Choose a share above, or judge by cross-validation."]
         if excluded := dataset.excluded(self.session.project.seen_by(study)):
-            notes.append(f"{count(excluded, 'case')} that the model or a source was trained on cannot count as held out. Reset to start afresh.")
+            notes.append(
+                f"{count(excluded, 'case')} that the model or a source was trained on cannot count as held out. Reset to start afresh."
+            )
         if dataset.twins:
             notes.append(
                 f"{count(dataset.twins, 'held-out case has', 'held-out cases have')} the same findings as a training case, which flatters this figure."
@@ -151,7 +173,9 @@ class ResultsPanel(Panel[ResultsTab]):
         tab.split.setVisible(dataset is not None)
         tab.validation.setVisible(dataset is not None and tab.on.key == "folds")
         if dataset is None or held is None:
-            tab.text.show_html(results_html("There are no cases to judge by. Open a table with File ▸ Open.", None, [], interval=False))
+            tab.text.show_html(
+                results_html("There are no cases to judge by. Open a table with File ▸ Open.", None, [], interval=False)
+            )
             return
         set_quietly(tab.share, round(100 * dataset.split.share))
         set_quietly(tab.seed, dataset.split.seed)
@@ -163,10 +187,20 @@ class ResultsPanel(Panel[ResultsTab]):
         notes = []
         if tab.on.key == "folds":
             current = self._validated if self._validated and self._validated[0] == self._experiment() else None
-            self._shown = current[1:] if current else ("Cross-validation trains afresh for each fold, so that every case is tested once.", None)
+            self._shown = (
+                current[1:]
+                if current
+                else ("Cross-validation trains afresh for each fold, so that every case is tested once.", None)
+            )
         elif tab.on.key == "held":
             source = f"the test file {dataset.test.name}" if dataset.test else f"the held-out cases of {dataset.name}"
-            self._shown, notes = (f"{model_title(session)}, on {source}", predictions(session, held) if len(held) else None), self._notes(held)
+            self._shown, notes = (
+                (f"{model_title(session)}, on {source}", predictions(session, held) if len(held) else None),
+                self._notes(held),
+            )
         else:
-            self._shown = f"{model_title(session)}, on the training cases of {dataset.name}", predictions(session, dataset.training)
+            self._shown = (
+                f"{model_title(session)}, on the training cases of {dataset.name}",
+                predictions(session, dataset.training),
+            )
         tab.text.show_html(results_html(*self._shown, notes, interval=tab.on.key != "training"))

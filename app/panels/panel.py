@@ -30,7 +30,11 @@ class Panel(Generic[Widget]):
 
     def focus(self) -> None:
         """Give the keyboard to the panel's main view."""
-        views = [each for each in self.widget.findChildren(QWidget) if isinstance(each, Canvas | QAbstractScrollArea) and each.isVisible()]
+        views = [
+            each
+            for each in self.widget.findChildren(QWidget)
+            if isinstance(each, Canvas | QAbstractScrollArea) and each.isVisible()
+        ]
         (self.widget if isinstance(self.widget, Canvas) or not views else views[0]).setFocus()
 
     def picture(self) -> Picture | None:
@@ -39,7 +43,11 @@ class Panel(Generic[Widget]):
         return canvas.picture if canvas else None
 
     def do(
-        self, text: str, edit: Callable[Concatenate[Project, str, Arguments], Project], *args: Arguments.args, **kwargs: Arguments.kwargs
+        self,
+        text: str,
+        edit: Callable[Concatenate[Project, str, Arguments], Project],
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
     ) -> bool:
         """Make an undoable edit to the study on show."""
         return self.session.apply(text, lambda project: edit(project, self.session.current, *args, **kwargs))

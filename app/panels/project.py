@@ -33,7 +33,9 @@ class ProjectPanel(Panel[ProjectTree]):
 
     def _rename(self, id_: str) -> None:
         def renamed(project: Project) -> Project:
-            return project.with_study(id_, replace(project.studies[id_], name=" ".join(dialog.textValue().split()) or "Untitled"))
+            return project.with_study(
+                id_, replace(project.studies[id_], name=" ".join(dialog.textValue().split()) or "Untitled")
+            )
 
         dialog = QInputDialog(self.widget)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -54,7 +56,10 @@ class ProjectPanel(Panel[ProjectTree]):
             menu.addAction("New rule base on these cases", lambda: self._opening.new_rules(id_))
             menu.addAction("New cascade on these cases", lambda: self._opening.new_cascade(id_))
         if id_:
-            menu.addAction("Remove", lambda: session.apply("Remove", lambda project: study_edits.remove(project, id_), rewind=False))
+            menu.addAction(
+                "Remove",
+                lambda: session.apply("Remove", lambda project: study_edits.remove(project, id_), rewind=False),
+            )
         menu.addAction("Open…", self._opening.choose)
         menu.popup(at)
 

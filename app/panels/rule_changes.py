@@ -25,7 +25,9 @@ class ChangesPanel(RulePanel[ChangesTab]):
         self._recurs: tuple[object, dict[str, float]] = None, {}
         editing.wire_canvas(tab.canvas)
         tab.list.picked.connect(lambda id_: session.select(Item("rule", id_)))
-        tab.decided.connect(lambda ids, accept: self.do("Accept" if accept else "Reject", rule_edits.review, ids, accept=accept))
+        tab.decided.connect(
+            lambda ids, accept: self.do("Accept" if accept else "Reject", rule_edits.review, ids, accept=accept)
+        )
         tab.stability_wanted.connect(self._resample)
         for choice in (tab.old, tab.new):
             choice.chosen.connect(session.changed)
@@ -43,12 +45,20 @@ class ChangesPanel(RulePanel[ChangesTab]):
                 self._recurs = engine, shares
                 self.session.changed.emit()
 
-            self.session.jobs.run("Resampling", lambda progress: recurrence(prior.base, engine.base, training, study.settings, progress), keep)
+            self.session.jobs.run(
+                "Resampling",
+                lambda progress: recurrence(prior.base, engine.base, training, study.settings, progress),
+                keep,
+            )
             self.session.changed.emit()
 
     def refresh(self) -> None:
         session, tab, training, frames = self.session, self.widget, self.training, self.session.frames
-        others = [(id_, s.name) for id_, s in session.project.studies.items() if isinstance(s, RuleStudy) and id_ != session.current]
+        others = [
+            (id_, s.name)
+            for id_, s in session.project.studies.items()
+            if isinstance(s, RuleStudy) and id_ != session.current
+        ]
         versions = [("expert", "Your rules"), ("now", "Revised rules"), ("first", "As first opened"), *others]
         fresh, self._shown = self._shown != session.current, session.current
         tab.old.offer(versions, "expert" if fresh else ...)
@@ -57,12 +67,21 @@ class ChangesPanel(RulePanel[ChangesTab]):
         old, new, own = self._version(pair[0]), self._version(pair[1]), pair == ("expert", "now")
         if not own:
             if self._compared is None or self._compared[0] != (old.network, old.cf.tobytes(), new.network):
-                self._compared = (old.network, old.cf.tobytes(), new.network), Engine.of(aligned(old.base, new.network.base), training)
+                self._compared = (
+                    (old.network, old.cf.tobytes(), new.network),
+                    Engine.of(aligned(old.base, new.network.base), training),
+                )
             old = self._compared[1]
         inputs = (old.network, new, training)
-        reviewed = self.measure("changes", pair, inputs, lambda progress: review_changes(old.base, new, frames * own, training, progress))
+        reviewed = self.measure(
+            "changes", pair, inputs, lambda progress: review_changes(old.base, new, frames * own, training, progress)
+        )
         tab.show_changes(reviewed or [], self._recurs[1] if self._recurs[0] is new else {}, reviewable=own)
         tab.list.select(session.selected.key if session.selected else "")
-        before = {each.change.rule.id: each.change.before.cf for each in reviewed or () if each.change.before and each.change.after}
+        before = {
+            each.change.rule.id: each.change.before.cf
+            for each in reviewed or ()
+            if each.change.before and each.change.after
+        }
         marks = Marks(before=before, caption=f"{tab.old.currentText()} → {tab.new.currentText()}")
         self.editing.draw(tab.canvas, new, marks, against=None if own else old.network)

@@ -52,7 +52,9 @@ class ConsultPanel(RulePanel[ConsultTab]):
         if (training := self.training) and training.whole:
             wrong = training.whole[1][~self.engine.predict(training).right]
             if wrong.size:
-                self.session.select_row(training.whole[0], int(wrong[np.searchsorted(wrong, self._row() + 1) % len(wrong)]))
+                self.session.select_row(
+                    training.whole[0], int(wrong[np.searchsorted(wrong, self._row() + 1) % len(wrong)])
+                )
             else:
                 self.session.refused.emit("The rules get every training case right.")
 
@@ -65,10 +67,18 @@ class ConsultPanel(RulePanel[ConsultTab]):
         if self._flow[0] is not session.case:
             self._flow = session.case, perf_counter()
         columns = session.case.table.by_name
-        cells = {each.column: columns[fold(each.column)].text(0) for each in self._asked[1] if fold(each.column) in columns}
+        cells = {
+            each.column: columns[fold(each.column)].text(0) for each in self._asked[1] if fold(each.column) in columns
+        }
         self.widget.show_case(session.case.name, self._asked[1], cells)
         for each in self.widget.browse:
             each.setEnabled(self.training is not None)
         seen = consultation(self)
-        marks = Marks(values=seen.values, winner=seen.choice, flow_at=self._flow[1], caption=f"Belief for {session.case.name}") if seen else Marks()
+        marks = (
+            Marks(
+                values=seen.values, winner=seen.choice, flow_at=self._flow[1], caption=f"Belief for {session.case.name}"
+            )
+            if seen
+            else Marks()
+        )
         self.editing.draw(self.widget.canvas, engine, marks)

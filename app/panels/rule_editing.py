@@ -64,7 +64,9 @@ class RuleEditing(RulePanel[QWidget]):
     def forget(self) -> None:
         self._drawings.clear()
 
-    def draw(self, canvas: RuleCanvas, engine: Engine, marks: Marks, focus: str = "", against: Network | None = None) -> None:
+    def draw(
+        self, canvas: RuleCanvas, engine: Engine, marks: Marks, focus: str = "", against: Network | None = None
+    ) -> None:
         if not engine.network.nodes:
             canvas.show_picture(Message(EMPTY), refit=True)
             return
@@ -95,11 +97,18 @@ class RuleEditing(RulePanel[QWidget]):
     def set_cf(self, cf: float) -> None:
         if rule := self.rule:
             session = self.session
-            session.apply("Set CF", lambda project: rule_edits.set_rule(project, session.current, rule.id, cf=cf), ("cf", rule.id))
+            session.apply(
+                "Set CF", lambda project: rule_edits.set_rule(project, session.current, rule.id, cf=cf), ("cf", rule.id)
+            )
 
     def toggle(self, flag: str) -> None:
         if rule := self.rule:
-            self.do("Lock" if flag == "locked" else "Protect", rule_edits.set_rule, rule.id, **{flag: not getattr(rule, flag)})
+            self.do(
+                "Lock" if flag == "locked" else "Protect",
+                rule_edits.set_rule,
+                rule.id,
+                **{flag: not getattr(rule, flag)},
+            )
 
     def remove(self, ids: list[str] | None = None) -> None:
         if ids := ids or ([self.rule.id] if self.rule else []):
@@ -172,7 +181,9 @@ class RuleEditing(RulePanel[QWidget]):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         if rule:
             menu.addAction("Unlock CF" if rule.locked else "Lock CF", lambda: self.toggle("locked"))
-            menu.addAction("Stop protecting" if rule.protected else "Protect from deletion", lambda: self.toggle("protected"))
+            menu.addAction(
+                "Stop protecting" if rule.protected else "Protect from deletion", lambda: self.toggle("protected")
+            )
             menu.addAction("Remove rule", self.remove)
         elif node and node.kind == TERM:
             menu.addAction("Rename…", self.rename)

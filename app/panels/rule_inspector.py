@@ -44,7 +44,9 @@ class RuleInspectorPanel(RulePanel[RuleInspector]):
         view.node.forbid_wanted.connect(editing.forbid)
         view.overview.soften_wanted.connect(editing.soften)
         view.overview.mapping_wanted.connect(self.map_labels)
-        view.overview.setting_changed.connect(lambda name, value: self.do("Change setting", study_edits.configure, **{name: value}))
+        view.overview.setting_changed.connect(
+            lambda name, value: self.do("Change setting", study_edits.configure, **{name: value})
+        )
         view.followed.connect(self._follow)
 
     def _follow(self, target: str) -> None:
@@ -70,7 +72,9 @@ class RuleInspectorPanel(RulePanel[RuleInspector]):
         if self.table and self.table.target:
             data, finals = self.study.data, self.engine.network.base.final_conclusions
             dialog = MappingDialog(self.widget, self.table.classes, [term.value or term.name for term in finals])
-            dialog.accepted.connect(lambda: self.session.apply("Map labels", lambda p: study_edits.relabel(p, data, dialog.mapping.labels)))
+            dialog.accepted.connect(
+                lambda: self.session.apply("Map labels", lambda p: study_edits.relabel(p, data, dialog.mapping.labels))
+            )
             dialog.open()
 
     def refresh(self) -> None:
@@ -96,7 +100,11 @@ class RuleInspectorPanel(RulePanel[RuleInspector]):
         page, engine, training, frames = self.widget.rule, self.engine, self.training, self.session.frames
         index, update = engine.network.rule_index.get(rule.id), self._network.update
         stepped = update.network.rule_index.get(rule.id) if update else None
-        page.show_rule(rule, None if index is None else float(engine.cf[index]), update.lines(stepped) if update and stepped is not None else [])
+        page.show_rule(
+            rule,
+            None if index is None else float(engine.cf[index]),
+            update.lines(stepped) if update and stepped is not None else [],
+        )
         page.effect.show_html(self._effect() if index is not None else "")
         swept = None
         if training and index is not None:
@@ -127,8 +135,12 @@ class RuleInspectorPanel(RulePanel[RuleInspector]):
         if case is None or seen is None:
             return False
         about = self._why_not[1] if self._why_not[0] is case else ""
-        found = self.measure("explanation", None, (case, self.engine, about), lambda _: (case.name, explain(seen, table, about)))
-        self.widget.explanation.show_html(explanation_html(*found) if found else paragraph(f"{case.name}: {seen.verdict}", bold=True, above=0))
+        found = self.measure(
+            "explanation", None, (case, self.engine, about), lambda _: (case.name, explain(seen, table, about))
+        )
+        self.widget.explanation.show_html(
+            explanation_html(*found) if found else paragraph(f"{case.name}: {seen.verdict}", bold=True, above=0)
+        )
         self.widget.show_page(self.widget.explanation)
         return True
 
@@ -137,7 +149,11 @@ class RuleInspectorPanel(RulePanel[RuleInspector]):
         if study.draft and not study.draft.applied:
             return "The rule text has an error, marked in the Rules tab. The last rules without errors are in force."
         if dataset is None:
-            return "To measure and train these rules, open a table of cases with File ▸ Open." if len(base) else "Type your rules in the Rules tab."
+            return (
+                "To measure and train these rules, open a table of cases with File ▸ Open."
+                if len(base)
+                else "Type your rules in the Rules tab."
+            )
         if self.training is None:
             return next((each.text for each in name_problems(base, dataset.training) if each.error), "")
         if self.session.frame.state.done:
@@ -150,11 +166,18 @@ class RuleInspectorPanel(RulePanel[RuleInspector]):
         page.title.setText(study.name)
         page.hint.say(self._next_step())
         page.mapping.setVisible(self.needs_mapping())
-        cases = f" Of the cases of {dataset.name}, {len(dataset.training):,} train and {len(held):,} are held out." if dataset and held else ""
+        cases = (
+            f" Of the cases of {dataset.name}, {len(dataset.training):,} train and {len(held):,} are held out."
+            if dataset and held
+            else ""
+        )
         form = "(MB + MD) / (1 − min(MB, −MD))" if base.emycin else "MB + MD"
         page.text.setText(f"{count(len(base), 'rule')}, combined as CF = {form}.{cases}")
         page.effect.show_html(self._effect())
-        page.soften.setVisible(any(is_logical(rule) and isinstance(rule.premise, Gate) for rule in base.rules) and not self.session.frame.state.seen)
+        page.soften.setVisible(
+            any(is_logical(rule) and isinstance(rule.premise, Gate) for rule in base.rules)
+            and not self.session.frame.state.seen
+        )
         set_quietly(page.seed, study.settings.seed)
         for name, box in page.switches.items():
             box.setChecked(getattr(study.settings, name))

@@ -48,7 +48,9 @@ class RuleNetworkPanel(RulePanel[RuleCanvas]):
     @property
     def update(self) -> CaseUpdate | None:
         """The single case that was learned from, while its frame is on show."""
-        return self._stepped[1] if self._stepped and self._stepped[0] is self.session.frame and self.session.case else None
+        return (
+            self._stepped[1] if self._stepped and self._stepped[0] is self.session.frame and self.session.case else None
+        )
 
     def step_case(self) -> None:
         """Learn from the selected training case if it is wrong, or else from the next wrong one."""
@@ -61,7 +63,9 @@ class RuleNetworkPanel(RulePanel[RuleCanvas]):
             session.refused.emit("Every training case is right, so no error flows back.")
             return
         chosen = np.flatnonzero(training.keys == session.case.table.keys[0]) if session.case else ()
-        row = int(wrong[np.searchsorted(wrong, chosen[0] + bool(self.update)) % len(wrong)] if len(chosen) else wrong[0])
+        row = int(
+            wrong[np.searchsorted(wrong, chosen[0] + bool(self.update)) % len(wrong)] if len(chosen) else wrong[0]
+        )
         case = training.take(np.array([row]))
         update = CaseUpdate(Consultation(engine, case), self.study.settings.rate)
         if self.do("Learn from one case", rule_edits.step_case, row):
@@ -77,5 +81,12 @@ class RuleNetworkPanel(RulePanel[RuleCanvas]):
         marks = Marks(weakest=weakest, caption=caption + f", those below {weakest:g} hidden" * bool(weakest))
         if seen and case:
             deltas, at = (update.deltas, self._stepped[2]) if update and self._stepped else (None, 0.0)
-            marks = Marks(values=seen.values, deltas=deltas, winner=seen.choice, weakest=weakest, flow_at=at, caption=f"Belief for {case.name}")
+            marks = Marks(
+                values=seen.values,
+                deltas=deltas,
+                winner=seen.choice,
+                weakest=weakest,
+                flow_at=at,
+                caption=f"Belief for {case.name}",
+            )
         self.editing.draw(self.widget, engine, marks, str(self.tools.focus.key or ""))

@@ -106,7 +106,9 @@ class RuleTextPanel(RulePanel[RulesTab]):
         tab.editor.show_text(text)
         found = self.measure("problems", None, (text, cases), lambda _: _diagnose(text, engine.network.base, cases))
         self._marks, self._problems, self._lines = found or ([], [], {})
-        uses = training and self.measure("uses", training, engine, lambda progress: Effects(engine, training).uses(progress))
+        uses = training and self.measure(
+            "uses", training, engine, lambda progress: Effects(engine, training).uses(progress)
+        )
         chosen = session.selected.key if session.selected and session.selected.kind == "rule" else ""
         tab.show_problems(self._marks, self._lines.get(chosen, 0))
         tab.show_table(engine, uses or {})

@@ -70,13 +70,19 @@ def _record(model: Source, records: dict[Source, _Rules | _Cascade]) -> int:
         if isinstance(model, RuleSource):
             records[model] = _Rules(*common, str(model.engine.base.with_setting(Setting("classes", model.outputs))))
         else:
-            units = [_Unit(unit.weights.tolist(), unit.source and _record(unit.source, records)) for unit in model.units]
+            units = [
+                _Unit(unit.weights.tolist(), unit.source and _record(unit.source, records)) for unit in model.units
+            ]
             inputs = [
-                _Input(x.mean, x.scale, x.reads) if isinstance(x.reads, str) else _Input(x.mean, x.scale, "", print_premise(x.reads))
+                _Input(x.mean, x.scale, x.reads)
+                if isinstance(x.reads, str)
+                else _Input(x.mean, x.scale, "", print_premise(x.reads))
                 for x in model.inputs
             ]
             weights = model.weights.tolist()
-            records[model] = _Cascade(*common, model.target, inputs, list(model.outputs), units, weights, model.scale, model.named)
+            records[model] = _Cascade(
+                *common, model.target, inputs, list(model.outputs), units, weights, model.scale, model.named
+            )
     return list(records).index(model)
 
 
@@ -103,7 +109,18 @@ def _model(record: _Rules | _Cascade, earlier: list[Source]) -> Source:
         return RuleSource(Engine.of(parse_rules(record.rules)), record.name, record.trained_on, seen)
     units = tuple(Unit(_weights(u.weights), None if u.source is None else earlier[u.source]) for u in record.units)
     inputs, weights = tuple(map(_input, record.inputs)), _weights(record.weights)
-    cascade = Cascade(inputs, tuple(record.outputs), weights, units, record.target, record.scale, record.name, record.trained_on, seen, record.named)
+    cascade = Cascade(
+        inputs,
+        tuple(record.outputs),
+        weights,
+        units,
+        record.target,
+        record.scale,
+        record.name,
+        record.trained_on,
+        seen,
+        record.named,
+    )
     cascade.check()
     return cascade
 

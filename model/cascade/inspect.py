@@ -100,7 +100,10 @@ class Plane:
         """Encoded inputs × points, row by row from the top."""
         axes = {self.x: np.linspace(*self.extent(self.x), GRID)}
         if self.y is not None:
-            axes = {self.x: np.tile(axes[self.x], GRID), self.y: np.repeat(np.linspace(*self.extent(self.y), GRID)[::-1], GRID)}
+            axes = {
+                self.x: np.tile(axes[self.x], GRID),
+                self.y: np.repeat(np.linspace(*self.extent(self.y), GRID)[::-1], GRID),
+            }
         held = encode(self.inputs, self.case) if self.case else np.zeros((len(self.inputs), 1), np.float32)
         points = np.repeat(held, len(axes[self.x]), axis=1)
         for axis, values in axes.items():

@@ -17,7 +17,9 @@ def logistic(x: np.float32) -> np.float32:
     """Within 1e-6. exp(−x) is a Taylor series of exp(−x/16) squared four times, which vectorises."""
     x = min(max(x, -_REACH), _REACH)
     a, b, c, d, e, f, g, h = _TERMS
-    y = ONE + x * a * (ONE + x * b * (ONE + x * c * (ONE + x * d * (ONE + x * e * (ONE + x * f * (ONE + x * g * (ONE + x * h)))))))
+    y = ONE + x * a * (
+        ONE + x * b * (ONE + x * c * (ONE + x * d * (ONE + x * e * (ONE + x * f * (ONE + x * g * (ONE + x * h))))))
+    )
     y *= y
     y *= y
     y *= y

@@ -92,7 +92,9 @@ class Cascade:
         """What each column of `weights` reads."""
         names = ["bias", *(each.name for each in self.inputs)]
         for index, unit in enumerate(self.units):
-            names += [f"{index + 1}: {each}" for each in unit.source.outputs] if unit.source else [self.unit_name(index)]
+            names += (
+                [f"{index + 1}: {each}" for each in unit.source.outputs] if unit.source else [self.unit_name(index)]
+            )
         return names
 
     def rows(self, inputs: Floats) -> tuple[Floats, list[Backward | None]]:
@@ -144,7 +146,9 @@ class Cascade:
         """With further inputs, which nothing reads yet."""
         places = [1 + len(self.inputs)] * len(extra)
         units = tuple(replace(unit, weights=np.insert(unit.weights, places, 0, axis=1)) for unit in self.units)
-        return replace(self, inputs=self.inputs + extra, units=units, weights=np.insert(self.weights, places, 0, axis=1))
+        return replace(
+            self, inputs=self.inputs + extra, units=units, weights=np.insert(self.weights, places, 0, axis=1)
+        )
 
 
 Source = Cascade | RuleSource
@@ -165,7 +169,9 @@ class Activations:
             self._rows = np.vstack([np.ones((1, len(self.table)), np.float32), encode(cascade.inputs, self.table)])
         if cascade.units is not self._units:
             pairs = zip(cascade.units, self._units, strict=False)
-            same = next((i for i, (new, old) in enumerate(pairs) if new is not old), min(len(cascade.units), len(self._units)))
+            same = next(
+                (i for i, (new, old) in enumerate(pairs) if new is not old), min(len(cascade.units), len(self._units))
+            )
             known = cascade.units[same - 1].end if same else 1 + len(cascade.inputs)
             rows = np.empty((cascade.weights.shape[1], len(self.table)), np.float32)
             rows[:known] = self._rows[:known]

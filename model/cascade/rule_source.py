@@ -52,7 +52,9 @@ class RuleSource:
         findings = self.findings(inputs)
 
         def backward(delta: Floats) -> Floats:
-            _, slopes = kernels.backpropagate(self.engine.network.wiring, self.engine.cf, findings, delta.astype(float), len(findings))
+            _, slopes = kernels.backpropagate(
+                self.engine.network.wiring, self.engine.cf, findings, delta.astype(float), len(findings)
+            )
             return (slopes[self._wired] * (np.abs(inputs) <= 1)).astype(inputs.dtype)
 
         return self.engine.propagate(findings)[0].astype(inputs.dtype), backward

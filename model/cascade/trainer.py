@@ -132,7 +132,9 @@ class CascadeTrainer:
         scale = (float(target.cells.mean()), float(target.cells.std()) or 1.0) if target.numeric else None
         outputs = (target.name,) if scale else self.table.classes
         weights = self._rng(0).uniform(-1, 1, (len(outputs), 1 + len(inputs))) / np.sqrt(1 + len(inputs))
-        cascade = Cascade(inputs, outputs, weights.astype(np.float32), (), target.name, scale, name, named=self.table.named)
+        cascade = Cascade(
+            inputs, outputs, weights.astype(np.float32), (), target.name, scale, name, named=self.table.named
+        )
         return self.resume(cascade)
 
     def resume(self, cascade: Cascade, epoch: int = 0) -> CascadeState:
@@ -202,7 +204,11 @@ class CascadeTrainer:
 
     def _end_output_phase(self, state: CascadeState, learned: bool) -> CascadeState:
         cascade, epoch = state.model, state.epoch
-        fit = f"R² is {brief(state.accuracy, 3)}" if cascade.scale else f"{percent(state.accuracy)} of the training cases are right"
+        fit = (
+            f"R² is {brief(state.accuracy, 3)}"
+            if cascade.scale
+            else f"{percent(state.accuracy)} of the training cases are right"
+        )
         if learned or len(cascade.units) >= self.settings.max_recruits:
             limit = f"the limit of {count(self.settings.max_recruits, 'recruit')} is reached"
             event = Event(Kind.STOPPED, f"Stopped: {fit if learned else limit}.", "" if learned else f"{fit}.")
@@ -217,7 +223,9 @@ class CascadeTrainer:
         events = (Event(Kind.PHASE, text, f"{why}, and {fit}."),)
         contest = Contest(pool, scores, scores, weights)
         mark = float(scores.max())
-        return CascadeState(cascade, state.accuracy, state.error, Phase.INPUT, epoch, events, descent, epoch, epoch, mark, contest)
+        return CascadeState(
+            cascade, state.accuracy, state.error, Phase.INPUT, epoch, events, descent, epoch, epoch, mark, contest
+        )
 
     def _offers(self, cascade: Cascade) -> list[Offer]:
         """Those that keep the cascade within the limits of what can be saved and opened."""
@@ -237,7 +245,11 @@ class CascadeTrainer:
             for each in offer.source.inputs
             if each.key not in have and fold(each.column) in columns
         }
-        return cascade.with_inputs(tuple(fitted_input(reads, self.table) for reads in extra.values())) if extra else cascade
+        return (
+            cascade.with_inputs(tuple(fitted_input(reads, self.table) for reads in extra.values()))
+            if extra
+            else cascade
+        )
 
     def _residual(self, cascade: Cascade, pool: Pool) -> tuple[Floats, Floats]:
         """What stays fixed in an input phase: the error to track, and the candidates' rates."""
@@ -247,7 +259,9 @@ class CascadeTrainer:
         return self._input_phase[1:]
 
     def _input_slopes(self, cascade: Cascade, pool: Pool, descent: Floats) -> Floats:
-        scores, descent[1] = pool.score(descent[0], self._gauge.activations.of(cascade), self._residual(cascade, pool)[0])
+        scores, descent[1] = pool.score(
+            descent[0], self._gauge.activations.of(cascade), self._residual(cascade, pool)[0]
+        )
         return scores
 
     def _input_epoch(self, state: CascadeState) -> CascadeState:
@@ -260,7 +274,9 @@ class CascadeTrainer:
         contest = Contest(pool, scores, np.fmax(scores, best_scores), best_weights)
         top = float(scores.max())
         gain = (epoch, top) if abs(top - state.mark) > INPUT_CHANGE * state.mark else (state.gained, state.mark)
-        return CascadeState(state.shape, state.accuracy, state.error, Phase.INPUT, epoch, (), descent, state.began, *gain, contest)
+        return CascadeState(
+            state.shape, state.accuracy, state.error, Phase.INPUT, epoch, (), descent, state.began, *gain, contest
+        )
 
     def recruit(self, state: CascadeState, chosen: int | None = None) -> CascadeState:
         """Install the best candidate, or the `chosen` one, with the best weights that it had in the phase."""

@@ -104,7 +104,9 @@ def _orange(sheet: Sheet) -> Sheet:
     if not (all(typed) and all(len(f) == len(c) for f, c in zip(found, flags, strict=True)) and not all(flags)):
         return sheet
     declared = [
-        Declared(name, _ORANGE_TYPES.get(fold(kind)), next(iter(role), Role.LABEL if fold(kind) in _ORANGE_TEXTS else None))
+        Declared(
+            name, _ORANGE_TYPES.get(fold(kind)), next(iter(role), Role.LABEL if fold(kind) in _ORANGE_TEXTS else None)
+        )
         for name, kind, role in zip(names, types, found, strict=True)
     ]
     return replace(sheet, rows=sheet.rows[3:], lines=sheet.lines[3:], declared=declared)
@@ -113,13 +115,17 @@ def _orange(sheet: Sheet) -> Sheet:
 def _c45_columns(text: str) -> list[Declared]:
     """None where the file is prose, as most .names files are."""
     entries = re.sub(r"(?m)\|.*$", "", text).replace("\r", "")
-    first, *rest = [entry.strip().rstrip(".") for entry in re.sub(r",\s*\n", ",", entries).splitlines() if entry.strip()] or [""]
+    first, *rest = [
+        entry.strip().rstrip(".") for entry in re.sub(r",\s*\n", ",", entries).splitlines() if entry.strip()
+    ] or [""]
     if ":" in first or not rest or not all(":" in entry for entry in rest):
         return []
     columns = []
     for entry in rest:
         name, kind = (part.strip() for part in entry.split(":", 1))
-        role = Role.TARGET if fold(name) == fold(first) else {"ignore": Role.IGNORED, "label": Role.LABEL}.get(fold(kind))
+        role = (
+            Role.TARGET if fold(name) == fold(first) else {"ignore": Role.IGNORED, "label": Role.LABEL}.get(fold(kind))
+        )
         columns.append(Declared(name, Type.NUMBER if fold(kind) == "continuous" else Type.CATEGORY, role))
     has_class = any(column.role == Role.TARGET for column in columns)
     return columns if has_class else [*columns, Declared("class", Type.CATEGORY, Role.TARGET)]

@@ -75,7 +75,9 @@ def _first_full_row(rows: list[list[str]]) -> int:
     for index, row in enumerate(rows[:_SAMPLE]):
         if row[0].startswith("#") and _filled(row) < usual:
             continue
-        if (_reach(row) >= width and _filled(row) >= min(usual, max(2, usual / 2))) or _filled(row) >= max(3, usual - 1):
+        if (_reach(row) >= width and _filled(row) >= min(usual, max(2, usual / 2))) or _filled(row) >= max(
+            3, usual - 1
+        ):
             return index
     return 0
 
@@ -102,7 +104,9 @@ def find_body(sheet: Sheet, header_line: int | None = None, expected: frozenset[
     if header_line and header_line not in lines:
         raise InputError("The header cannot be here: the line is empty.", line=header_line)
     start = 0 if sheet.declared else lines.index(header_line) if header_line else _first_full_row(rows)
-    notes = [f"Line {line} was skipped as a title: {_quote(row)}" for line, row in zip(lines, rows[:start], strict=False)]
+    notes = [
+        f"Line {line} was skipped as a title: {_quote(row)}" for line, row in zip(lines, rows[:start], strict=False)
+    ]
     if header_line is None:
         known = bool(expected & set(map(fold, rows[start])))
         headed = not sheet.declared and (known or _is_header(rows[start], rows[start + 1 : start + _SAMPLE]))
@@ -133,12 +137,20 @@ def _take_cases(body: Body, rows: list[list[str]], lines: list[int], header: lis
     lead = next((index for index, cell in enumerate(heading) if cell), 0)
 
     def repeats_header(row: list[str]) -> bool:
-        return bool(heading) and len(row) > lead and fold(row[lead]) == heading[lead] and list(map(fold, row[: _reach(row)])) == heading
+        return (
+            bool(heading)
+            and len(row) > lead
+            and fold(row[lead]) == heading[lead]
+            and list(map(fold, row[: _reach(row)])) == heading
+        )
 
     def is_remark(row: list[str]) -> bool:
         """One cell of text where a case would have many."""
-        return width - lead > 1 and _reach(row) <= lead + 1 and _number(row[_reach(row) - 1]) is None and (
-            len(row) < width or " " in row[lead].strip()
+        return (
+            width - lead > 1
+            and _reach(row) <= lead + 1
+            and _number(row[_reach(row) - 1]) is None
+            and (len(row) < width or " " in row[lead].strip())
         )
 
     def is_total(row: list[str]) -> bool:
@@ -160,6 +172,8 @@ def _take_cases(body: Body, rows: list[list[str]], lines: list[int], header: lis
             body.rows.append(row if len(row) == width else [*row, *[""] * width][:width])
             body.lines.append(line)
     if short:
-        body.notes.append(f"{count(len(short), 'row')} ended early, first on line {short[0]}. The rest counts as missing.")
+        body.notes.append(
+            f"{count(len(short), 'row')} ended early, first on line {short[0]}. The rest counts as missing."
+        )
     if not body.rows:
         raise InputError("There are no cases in it.")

@@ -83,14 +83,19 @@ def _typed(sheet: Sheet, body: Body, options: ReadOptions, notes: list[str]) -> 
         column, slips = type_column(Cells.of(name, texts), decimal, type_, missing)
         if name in body.unnamed and not column.known.any():
             continue
-        notes += [f"Line {body.lines[row]}: “{texts[row].strip()}” under “{name}” is not a number, and counts as missing." for row in slips[:5]]
+        notes += [
+            f"Line {body.lines[row]}: “{texts[row].strip()}” under “{name}” is not a number, and counts as missing."
+            for row in slips[:5]
+        ]
         if len(slips) > 5:
             notes.append(f"{count(len(slips) - 5, 'more cell')} under “{name}” could not be read as numbers.")
         columns.append(column)
     return columns
 
 
-def _roles(sheet: Sheet, body: Body, columns: list[Column], options: ReadOptions, expected: Expected) -> dict[str, Role]:
+def _roles(
+    sheet: Sheet, body: Body, columns: list[Column], options: ReadOptions, expected: Expected
+) -> dict[str, Role]:
     roles = {fold(name): role for name, role in options.roles.items()}
     for declared in sheet.declared:
         if declared.role and not (declared.role == Role.TARGET and Role.TARGET in roles.values()):
@@ -117,7 +122,9 @@ def map_labels(column: Column, labels: Mapping[str, str]) -> Column:
     column = column.categorical
     names = {fold(label): name for label, name in labels.items()}
     renamed = [names.get(fold(value), value) for value in column.values or ()]
-    mapped, _ = type_column(Cells(column.name, [*renamed, ""], column.codes % (len(renamed) + 1)), type_=Type.CATEGORY, missing=frozenset())
+    mapped, _ = type_column(
+        Cells(column.name, [*renamed, ""], column.codes % (len(renamed) + 1)), type_=Type.CATEGORY, missing=frozenset()
+    )
     return replace(mapped, role=column.role)
 
 
@@ -135,7 +142,9 @@ def _finished(column: Column, options: ReadOptions, sequences: int, notes: list[
     return positions
 
 
-def interpret(sheets: list[Sheet], options: ReadOptions, expected: Expected = _NOTHING_EXPECTED, name: str = "") -> Reading:
+def interpret(
+    sheets: list[Sheet], options: ReadOptions, expected: Expected = _NOTHING_EXPECTED, name: str = ""
+) -> Reading:
     sheet = _choose_sheet(sheets, options.sheet, expected)
     body = find_body(sheet, options.header_line, expected.columns)
     _check_names({**options.roles, **options.types}, body.names)
@@ -149,7 +158,9 @@ def interpret(sheets: list[Sheet], options: ReadOptions, expected: Expected = _N
     stated = {fold(name) for name, type_ in options.types.items() if type_ == Type.NUMBER}
     for index, column in enumerate(columns):
         role = roles.get(fold(column.name), Role.INPUT)
-        coded = role == Role.TARGET and column.numeric and fold(column.name) not in stated and not is_measurement(column)
+        coded = (
+            role == Role.TARGET and column.numeric and fold(column.name) not in stated and not is_measurement(column)
+        )
         columns[index] = replace(column.categorical if coded else column, role=role)
         if role in (Role.LABEL, Role.IGNORED) and fold(column.name) not in map(fold, options.roles):
             why = "has no heading" if column.name in body.unnamed else "names or numbers the cases"

@@ -10,7 +10,9 @@ from ..words import as_truth, fold
 from .table import Column
 
 _CLASS_NAMES = ("class", "classes", "target", "diagnosis", "outcome", "label")
-_LABEL_NAME = re.compile(r"(.*[ _-])?(id|name)|id[ _-].*|unnamed: 0|#|no\.|nr\.?|row|index|(case|row|patient|record) ?(no|number)\.?")
+_LABEL_NAME = re.compile(
+    r"(.*[ _-])?(id|name)|id[ _-].*|unnamed: 0|#|no\.|nr\.?|row|index|(case|row|patient|record) ?(no|number)\.?"
+)
 _SEQUENCE = re.compile(r"[acgtunrydsmkwbhv]{10,}")
 BASES = ("a", "c", "g", "t")
 
@@ -68,7 +70,11 @@ def is_group(column: Column) -> bool:
 def is_measurement(column: Column) -> bool:
     """Whether a numeric class column is a quantity to approximate, not a code for classes."""
     distinct = np.unique(column.cells[column.known])
-    return len(distinct) > 30 or (len(distinct) > 5 and bool((distinct % 1).any())) or len(distinct) > max(10, len(column.cells) / 3)
+    return (
+        len(distinct) > 30
+        or (len(distinct) > 5 and bool((distinct % 1).any()))
+        or len(distinct) > max(10, len(column.cells) / 3)
+    )
 
 
 def guess_target(columns: Sequence[Column], expected: Expected) -> Column | None:
@@ -82,7 +88,9 @@ def guess_target(columns: Sequence[Column], expected: Expected) -> Column | None
     telling = any(as_truth(name) is None and not name.isdecimal() for name in classes)
 
     def overlap(column: Column) -> float:
-        return 0 if column.numeric else float(column.spread([fold(v) in classes for v in column.values or ()], 0).mean())
+        return (
+            0 if column.numeric else float(column.spread([fold(v) in classes for v in column.values or ()], 0).mean())
+        )
 
     best = max(reversed(free), key=overlap, default=None)
     if telling and best and overlap(best) > (overlap(called) if called else 0):

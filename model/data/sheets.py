@@ -63,7 +63,9 @@ def delimited(text: str, name: str = "", separator: str = "") -> Sheet:
     if not separator and len({len(line.split()) for line in sample.splitlines()}) == 1:
         separator, text = " ", re.sub(r"(?m)^ +| +(?=\r?$)", "", text)
     quote = "'" if dialect and dialect.quotechar == "'" and '"' not in text else '"'
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator or "\t", quotechar=quote, skipinitialspace=True)
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=separator or "\t", quotechar=quote, skipinitialspace=True
+    )
     rows, lines, line = [], [], 1
     try:
         for row in reader:
@@ -93,8 +95,12 @@ def workbook(path: Path) -> list[Sheet]:
             raise InputError(f"The workbook unpacks to more than the limit of {MAX_UNPACKED // 10**6:,} MB.")
         data.seek(0)
         book = python_calamine.CalamineWorkbook.from_filelike(data)
-        hidden_last = sorted(book.sheets_metadata, key=lambda sheet: sheet.visible != python_calamine.SheetVisibleEnum.Visible)
-        grids = {sheet.name: book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False) for sheet in hidden_last}
+        hidden_last = sorted(
+            book.sheets_metadata, key=lambda sheet: sheet.visible != python_calamine.SheetVisibleEnum.Visible
+        )
+        grids = {
+            sheet.name: book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False) for sheet in hidden_last
+        }
     except (python_calamine.CalamineError, zipfile.BadZipFile, NotImplementedError, OSError) as error:
         raise InputError(f"This is not a workbook that can be read ({error}).") from None
     return [

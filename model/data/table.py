@@ -228,7 +228,9 @@ class Table:
 
     @property
     def unlabelled(self) -> Table:
-        return replace(self, columns=tuple(replace(c, role=Role.IGNORED) if c is self.target else c for c in self.columns))
+        return replace(
+            self, columns=tuple(replace(c, role=Role.IGNORED) if c is self.target else c for c in self.columns)
+        )
 
     def case_name(self, row: int) -> str:
         name = next((column.text(row) for column in self.having(Role.LABEL)), "")

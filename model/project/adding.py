@@ -34,10 +34,14 @@ def _with_table(project: Project, table: Table, share: float = 0.25) -> tuple[Pr
 
 def rules_on(project: Project, table: Table) -> tuple[Project, str]:
     project, data = _with_table(project, table)
-    return new_rule_study(project, f"Rules for {table.name}", RuleBase(), data, RaptureSettings(method=Method.REGULARIZED))
+    return new_rule_study(
+        project, f"Rules for {table.name}", RuleBase(), data, RaptureSettings(method=Method.REGULARIZED)
+    )
 
 
-def cascade_on(project: Project, table: Table, method: Method = Method.REGULARIZED, share: float = 0.25) -> tuple[Project, str]:
+def cascade_on(
+    project: Project, table: Table, method: Method = Method.REGULARIZED, share: float = 0.25
+) -> tuple[Project, str]:
     project, data = _with_table(project, table, share)
     return new_cascade_study(project, f"Cascade for {table.name}", data, CascadeSettings(method=method))
 
@@ -78,7 +82,9 @@ def expected_like(table: Table) -> Expected:
 
 
 def expected_by_study(study: Study, dataset: Dataset | None = None) -> Expected:
-    expected = expected_by(study.engine.network.base) if isinstance(study, RuleStudy) else study.last.state.shape.expected()
+    expected = (
+        expected_by(study.engine.network.base) if isinstance(study, RuleStudy) else study.last.state.shape.expected()
+    )
     return replace(expected, target=dataset.table.labels.name) if dataset else expected
 
 

@@ -40,7 +40,9 @@ def write_project(path: Path, project: Project, current: str = "") -> None:
     encoder.encode(project)
     records = msgspec.json.encode(encoder.records)
     if len(records) > MAX_RECORDS or len(encoder.numbers) > MAX_NUMBERS:
-        raise InputError("The project is too large to be opened again. Remove old versions, or reset long runs.", file=str(path))
+        raise InputError(
+            "The project is too large to be opened again. Remove old versions, or reset long runs.", file=str(path)
+        )
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("format.json", msgspec.json.encode(_Header(FORMAT, VERSION, current)))
         archive.writestr("records.json", records)
@@ -59,14 +61,22 @@ def _fits(value: Any) -> bool:
     """Whether a value's parts agree. The compiled loops trust these shapes."""
     match value:
         case Column(cells=cells, values=values, certainty=certainty):
-            coded = cells.dtype.kind == "f" if values is None else cells.dtype.kind == "i" and bool(np.all((cells >= -1) & (cells < len(values))))
+            coded = (
+                cells.dtype.kind == "f"
+                if values is None
+                else cells.dtype.kind == "i" and bool(np.all((cells >= -1) & (cells < len(values))))
+            )
             return cells.ndim == 1 and coded and (certainty is None or certainty.shape == cells.shape)
         case Table():
             return len({len(column.cells) for column in value.columns}) == 1 and value.whole is None
         case Split():
             return 0 <= value.share < 1 and value.seed >= 0
         case Engine():
-            return value.cf.shape == (len(value.network.base),) and value.cf.dtype == float and bool(np.all(np.abs(value.cf) <= 1))
+            return (
+                value.cf.shape == (len(value.network.base),)
+                and value.cf.dtype == float
+                and bool(np.all(np.abs(value.cf) <= 1))
+            )
         case RaptureState():
             return value.epoch >= 0
         case Cascade():
@@ -80,7 +90,11 @@ def _fits(value: Any) -> bool:
                 return False
             pool, scores, best_scores, weights = value.contest
             shape = (len(pool.owners), value.shape.weights.shape[1])
-            return value.descent.shape == (4, *shape) and weights.shape == shape and scores.shape == best_scores.shape == (len(pool.names),)
+            return (
+                value.descent.shape == (4, *shape)
+                and weights.shape == shape
+                and scores.shape == best_scores.shape == (len(pool.names),)
+            )
         case RuleStudy():
             return bool(value.frames) and all(isinstance(f.state, RaptureState) and f.prior for f in value.frames)
         case CascadeStudy():
@@ -105,6 +119,21 @@ def read_project(path: Path) -> tuple[Project, str]:
             if not isinstance(project := decoder.values[-1], Project):
                 raise ValueError("it holds no project")
             return project, header.current
-    except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, msgspec.MsgspecError) as error:
-        raise InputError(f"This is not a priorbench project, or it is damaged: {str(error).rstrip('.')}.", file=str(path)) from None
-    raise InputError(f"It was saved by a newer priorbench (format {header.version}). Update priorbench to open it.", file=str(path))
+    except (
+        ValueError,
+        TypeError,
+        LookupError,
+        AttributeError,
+        ArithmeticError,
+        EOFError,
+        RuntimeError,
+        zipfile.BadZipFile,
+        zlib.error,
+        msgspec.MsgspecError,
+    ) as error:
+        raise InputError(
+            f"This is not a priorbench project, or it is damaged: {str(error).rstrip('.')}.", file=str(path)
+        ) from None
+    raise InputError(
+        f"It was saved by a newer priorbench (format {header.version}). Update priorbench to open it.", file=str(path)
+    )

@@ -114,7 +114,9 @@ class Decoder:
         name = record["is"]
         if name == "array":
             size = math.prod(record["shape"])
-            array = np.frombuffer(self._numbers, record["dtype"] if record["dtype"] in _DTYPES else "", size, record["start"])
+            array = np.frombuffer(
+                self._numbers, record["dtype"] if record["dtype"] in _DTYPES else "", size, record["start"]
+            )
             self._used += array.nbytes
             if self._used > len(self._numbers):
                 raise ValueError("its arrays overlap")

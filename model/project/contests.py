@@ -45,7 +45,11 @@ class PastContest:
     def outcome(self) -> str:
         before, winner = self.during[-1], self.winner
         if winner is None or before.state.contest is None:
-            return "Nobody was recruited." if self.after else "To recruit another candidate, pause, and select it in the Network tab."
+            return (
+                "Nobody was recruited."
+                if self.after
+                else "To recruit another candidate, pause, and select it in the Network tab."
+            )
         best, then = before.state.contest.best_scores, self.after[-1]
         rival = max((i for i in range(len(best)) if i != winner), key=lambda i: best[i], default=winner)
         return (

@@ -24,14 +24,27 @@ def study_facts(project: Project, id_: str, frames: Sequence[Frame[Any]]) -> dic
         "last change": next((event.text for event in reversed(events) if event.structural), "none"),
         "trained models": sum(each.last.state.done for each in project.studies.values()),
     }
-    for name, kind in (("added", Kind.ADDED), ("deleted", Kind.DELETED), ("edits", Kind.EDITED), ("cases stepped", Kind.CASE)):
+    for name, kind in (
+        ("added", Kind.ADDED),
+        ("deleted", Kind.DELETED),
+        ("edits", Kind.EDITED),
+        ("cases stepped", Kind.CASE),
+    ):
         facts[name] = sum(event.kind == kind for event in events)
     if isinstance(last.state, RaptureState):
         engine, base = last.state.model, last.state.model.network.base
-        hidden = base.concluding.keys() - first.state.model.network.base.concluding.keys() - {t.key for t in engine.network.class_terms.values()}
+        hidden = (
+            base.concluding.keys()
+            - first.state.model.network.base.concluding.keys()
+            - {t.key for t in engine.network.class_terms.values()}
+        )
         facts |= {"rules": len(base), "hidden terms": len(hidden)}
         return facts | {f"cf {fold(rule.id)}": float(cf) for rule, cf in zip(base.rules, engine.cf, strict=True)}
     units = last.state.shape.units
     before = next((frame for frame in reversed(frames) if not frame.state.shape.units), first)
     facts |= {"training before recruits": before.training, "held-out before recruits": before.held_out}
-    return facts | {"recruits": len(units), "sources recruited": sum(bool(unit.source) for unit in units), "offered": len(getattr(study, "offered", ()))}
+    return facts | {
+        "recruits": len(units),
+        "sources recruited": sum(bool(unit.source) for unit in units),
+        "offered": len(getattr(study, "offered", ())),
+    }

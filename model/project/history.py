@@ -75,7 +75,11 @@ def review_changes(
 ) -> list[Reviewed]:
     """Each change from `old` to `new`, with the reason that `frames` give and its measured effect."""
     reasons = {
-        (rule, event.kind): event for frame in frames for event in frame.state.events if event.structural for rule in event.rules
+        (rule, event.kind): event
+        for frame in frames
+        for event in frame.state.events
+        if event.structural
+        for rule in event.rules
     }
     effects = Effects(new, training) if training is not None else None
     found, reviewed = changes(old, new.base), []

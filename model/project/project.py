@@ -77,7 +77,9 @@ class Project:
     def keep_version(self, id_: str, frame: int | None = None) -> Project:
         """Keep a copy of a study, up to `frame`."""
         study = self._cut(id_, frame)
-        version = replace(study, name=f"{study.name} at epoch {study.last.state.epoch}", version_of=study.version_of or id_, hint="")
+        version = replace(
+            study, name=f"{study.name} at epoch {study.last.state.epoch}", version_of=study.version_of or id_, hint=""
+        )
         return self.add_study(version)[0]
 
     def rewound(self, id_: str, frame: int | None) -> Project:

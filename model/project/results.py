@@ -47,5 +47,7 @@ def _pooled(table: Table, parts: list[tuple[np.ndarray, Predictions]]) -> Predic
         scores[place, span], start = part.scores, span.stop
         if part.choice is not None:
             choice[span] = np.array([*place, UNDECIDED])[part.choice]
-    pooled = Predictions(table.take(rows), tuple(names.values()), scores, None if parts[0][1].choice is None else choice)
+    pooled = Predictions(
+        table.take(rows), tuple(names.values()), scores, None if parts[0][1].choice is None else choice
+    )
     return pooled.take(np.argsort(rows))

@@ -50,7 +50,9 @@ def go_on(project: Project, id_: str, base: RuleBase, prior: Prior, *events: Eve
     """Add a frame with `base`, from which training goes on."""
     study = project.rule_study(id_)
     state = study.last.state
-    frame = measured(project, study, base, prior, epoch=state.epoch, events=events, seen=state.seen, next_id=state.unused_id)
+    frame = measured(
+        project, study, base, prior, epoch=state.epoch, events=events, seen=state.seen, next_id=state.unused_id
+    )
     return project.with_study(id_, replace(study, frames=(*study.frames, frame)))
 
 
@@ -85,7 +87,9 @@ def set_rule(project: Project, id_: str, rule_id: str, **fields: Any) -> Project
     return edit(project, id_, lambda base: base.replacing({rule_id: replace(base.by_id[rule_id], **fields)}))
 
 
-def add_rule(project: Project, id_: str, premise: Premise | None, conclusion: Term, cf: float, note: str = "") -> Project:
+def add_rule(
+    project: Project, id_: str, premise: Premise | None, conclusion: Term, cf: float, note: str = ""
+) -> Project:
     rule = Rule(next(new_ids(project.rule_study(id_))), premise, conclusion, cf, note=note)
     return edit(project, id_, lambda base: base.adding([rule]))
 

@@ -41,7 +41,9 @@ class Run:
         assert isinstance(state, CascadeState)
         if before and state.phase == CascadePhase.INPUT and before.state.shape is state.shape:
             return Frame(state, state.accuracy, before.held_out)
-        return Frame(state, state.accuracy, self._gauge.measure(state.shape, state.weights)[1] if len(self.held) else NAN)
+        return Frame(
+            state, state.accuracy, self._gauge.measure(state.shape, state.weights)[1] if len(self.held) else NAN
+        )
 
     def _rules_held_out(self, state: RaptureState) -> float:
         if not len(self.held):

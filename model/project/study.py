@@ -120,6 +120,8 @@ def approximates(frame: Frame[Any]) -> bool:
 
 def status(frame: Frame[Any], *, past: bool = False) -> str:
     """`Adjusting CFs · epoch 42 · 91% training · 88% held-out`"""
-    shares = [(name, share) for name, share in (("training", frame.training), ("held-out", frame.held_out)) if share == share]
+    shares = [
+        (name, share) for name, share in (("training", frame.training), ("held-out", frame.held_out)) if share == share
+    ]
     figures = [f"{f'R² {brief(share, 3)}' if approximates(frame) else percent(share)} {name}" for name, share in shares]
     return " · ".join(["Looking back"] * past + [frame.state.phase.value, f"epoch {frame.state.epoch:,}", *figures])

@@ -34,7 +34,12 @@ def _untrained(project: Project, study: CascadeStudy) -> Frame[CascadeState]:
 
 
 def new_cascade_study(
-    project: Project, name: str, data: str, settings: CascadeSettings | None = None, hint: str = "", grown: Cascade | None = None
+    project: Project,
+    name: str,
+    data: str,
+    settings: CascadeSettings | None = None,
+    hint: str = "",
+    grown: Cascade | None = None,
 ) -> tuple[Project, str]:
     study = CascadeStudy(name, (), data, hint=hint, settings=settings or CascadeSettings())
     frame = _cascade_frame(project, study, grown) if grown else _untrained(project, study)
@@ -100,7 +105,9 @@ def relabel(project: Project, data: str, labels: Mapping[str, str]) -> Project:
     return change_dataset(project, data, renamed, "You mapped the labels.")
 
 
-def change_dataset(project: Project, data: str, dataset: Dataset, text: str = "You changed which cases are held out.") -> Project:
+def change_dataset(
+    project: Project, data: str, dataset: Dataset, text: str = "You changed which cases are held out."
+) -> Project:
     project = project.with_dataset(data, dataset)
     for id_, study in project.studies.items():
         if study.data == data:

@@ -92,7 +92,9 @@ def _class_problems(base: RuleBase, table: Table) -> Iterator[Problem]:
             hint = suggestion(name, table.classes) or " To make it one, list it on a “classes” line."
             text = f"No rule uses “{term}”, and it is not a class of the data.{hint}"
             yield Problem(text, base.concluding[term.key][0], word=name)
-    if base.setting("classes") and (unlisted := [c for c in table.classes if fold(c) not in map(fold, base.setting("classes"))]):
+    if base.setting("classes") and (
+        unlisted := [c for c in table.classes if fold(c) not in map(fold, base.setting("classes"))]
+    ):
         if (table.truth(base.setting("classes")) < 0)[table.labels.known].any():
             yield Problem(f"The “classes” line leaves out {listing(unlisted)}, so those cases are always wrong.")
 
@@ -140,7 +142,9 @@ def _never_fire(engine: Engine) -> Iterator[Problem]:
     for node in network.nodes:
         if node.kind == TERM:
             pairs = zip(node.rules, node.sources, strict=True)
-            gains = [max(engine.cf[rule], 0) * highest[source] for rule, source in pairs if highest[source] > base.threshold]
+            gains = [
+                max(engine.cf[rule], 0) * highest[source] for rule, source in pairs if highest[source] > base.threshold
+            ]
             highest[node] = 1 - float(np.prod(1 - np.array(gains)))
         elif node.kind == GATE:
             highest[node] = 0 if _clash(node.premise, base) else sorted(highest[s] for s in node.sources)[-node.k]
@@ -149,7 +153,11 @@ def _never_fire(engine: Engine) -> Iterator[Problem]:
     for rule, node in zip(base.rules, network.premises, strict=True):
         if highest[node] <= base.threshold:
             column = _clash(node.premise, base)
-            why = f"its tests of “{column}” exclude each other" if column else "no evidence can lift its premise above the threshold"
+            why = (
+                f"its tests of “{column}” exclude each other"
+                if column
+                else "no evidence can lift its premise above the threshold"
+            )
             yield Problem(f"{rule.id} can never fire: {why}.", rule)
 
 
@@ -180,5 +188,7 @@ def check(engine: Engine, table: Table | None) -> list[Problem]:
     if table is not None and table.target is not None:
         for rows in table.contradictions()[:20]:
             names = [f"{table.case_name(row)} ({table.labels.text(row)})" for row in rows]
-            problems.append(Problem(f"{listing(names)} have the same findings but different classes.", rows=tuple(rows.tolist())))
+            problems.append(
+                Problem(f"{listing(names)} have the same findings but different classes.", rows=tuple(rows.tolist()))
+            )
     return sorted(problems, key=lambda problem: not problem.error)

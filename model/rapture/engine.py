@@ -64,7 +64,9 @@ class Engine:
     def propagate(self, findings: Floats, nodes: Ints | None = None) -> tuple[Floats, Ints]:
         """The values of `nodes` (the classes by default) and the winner, for each case of a findings matrix."""
         wiring = self.network.wiring
-        return kernels.propagate(wiring, self.cf, findings, wiring.outputs if nodes is None else nodes.astype(np.uint32))
+        return kernels.propagate(
+            wiring, self.cf, findings, wiring.outputs if nodes is None else nodes.astype(np.uint32)
+        )
 
     def predict(self, table: Table) -> Predictions:
         return Predictions(table, self.classes, *self.propagate(findings_matrix(self.network, table)))

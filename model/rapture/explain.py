@@ -91,7 +91,9 @@ class Consultation:
     def _how(self, node: Node, told: set[Node], depth: int) -> Step:
         value = self.value(node)
         if node.kind == FINDING:
-            return Step(f"“{node.label}” gives {figure(value)}" + (f": {self.cell(node)}." if node.premise else "."), value)
+            return Step(
+                f"“{node.label}” gives {figure(value)}" + (f": {self.cell(node)}." if node.premise else "."), value
+            )
         if node in told or depth > MAX_DEPTH:
             return Step(f"“{node.label}” gives {figure(value)}{', as above' if node in told else ''}.", value)
         told.add(node)
@@ -99,12 +101,24 @@ class Consultation:
             steps = tuple(self._how(source, told, depth + 1) for source in node.sources)
             parts = ", ".join(figure(step.value) for step in steps)
             if node.kind == NOT:
-                return Step(f"“{node.sources[0].label}” is not shown to the degree 1 − max({parts}, 0) = {figure(value)}.", value, steps)
-            pick = "the least" if node.k == len(steps) else "the greatest" if node.k == 1 else f"number {node.k} from the top"
+                return Step(
+                    f"“{node.sources[0].label}” is not shown to the degree 1 − max({parts}, 0) = {figure(value)}.",
+                    value,
+                    steps,
+                )
+            pick = (
+                "the least"
+                if node.k == len(steps)
+                else "the greatest"
+                if node.k == 1
+                else f"number {node.k} from the top"
+            )
             return Step(f"{node.label} takes {pick} of {parts}: {figure(value)}.", value, steps)
         fired = sorted((rule for rule in node.rules if self.evidence(rule)), key=lambda rule: -abs(self.evidence(rule)))
         steps = tuple(self._rule_step(rule, told, depth) for rule in fired)
-        return Step(f"{node.label} has CF {figure(value)}{self._sum([step.value for step in steps], node)}", value, steps)
+        return Step(
+            f"{node.label} has CF {figure(value)}{self._sum([step.value for step in steps], node)}", value, steps
+        )
 
     def _rule_step(self, index: int, told: set[Node], depth: int) -> Step:
         rule, premise, evidence = self.network.base.rules[index], self.network.premises[index], self.evidence(index)
@@ -128,5 +142,9 @@ class Consultation:
             if self.network.base.emycin:
                 difference = f"({difference}) / (1 − {figure(min(totals))})"
             certain = self.network.base.emycin and min(totals) == 1
-            parts.append("Both are certain, so they cancel." if certain else f"Together, {difference} = {figure(self.value(node))}.")
+            parts.append(
+                "Both are certain, so they cancel."
+                if certain
+                else f"Together, {difference} = {figure(self.value(node))}."
+            )
         return f". {' '.join(parts)}"

@@ -56,7 +56,9 @@ def findings_matrix(network: Network, table: Table) -> Floats:
     matrix = np.empty((len(rows), len(table)))
     for node in network.findings:
         try:
-            matrix[node.index] = old[old_rows[node.key]] if node.key in old_rows else finding_values(node.premise, table)
+            matrix[node.index] = (
+                old[old_rows[node.key]] if node.key in old_rows else finding_values(node.premise, table)
+            )
         except InputError as error:
             raise RuleError(error.cause, line=node.line) from None
     _MATRICES[table] = rows, matrix

@@ -68,7 +68,9 @@ class Tests:
         """The columns that may not be tested, and the graded ones that the rules read as certainties."""
         barred = {*map(fold, [*base.setting("forbid"), *base.setting("classes")]), *base.concluded_names}
         bare = {fold(test.name) for rule in base.rules for test in tests_in(rule.premise) if not test.op}
-        return barred & set(table.by_name), {name for name in bare & set(table.by_name) if not table.by_name[name].yes_no}
+        return barred & set(table.by_name), {
+            name for name in bare & set(table.by_name) if not table.by_name[name].yes_no
+        }
 
     def ranked(self, positives: Ints, negatives: Ints, *, unequal: bool = False) -> Iterator[Candidate]:
         """Tests that are commoner among the positive cases, the highest gain first. `unequal` adds `!=`."""

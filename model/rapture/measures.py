@@ -48,7 +48,11 @@ class Effects:
     def fires(self, rule: int) -> Ints:
         network = self.engine.network
         node = network.premises[rule].index
-        values = self.findings[node] if node < len(self.findings) else self.engine.propagate(self.findings, np.array([node]))[0][0]
+        values = (
+            self.findings[node]
+            if node < len(self.findings)
+            else self.engine.propagate(self.findings, np.array([node]))[0][0]
+        )
         return np.flatnonzero(values > network.base.threshold)
 
     def accuracies(self, rule: int, settings: Floats = SWEEP, fires: Ints | None = None) -> Floats:

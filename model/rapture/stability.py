@@ -20,7 +20,9 @@ def _recurs(change: Change, other: RuleBase) -> bool:
     """A deletion or an addition of the same kind, or a move of the CF in the same direction and at least half as far."""
     if change.before is None:
         wanted = outline(change.rule.premise, change.rule.conclusion)
-        return any(outline(rule.premise, rule.conclusion) == wanted and rule.cf * change.rule.cf >= 0 for rule in other.rules)
+        return any(
+            outline(rule.premise, rule.conclusion) == wanted and rule.cf * change.rule.cf >= 0 for rule in other.rules
+        )
     again = other.by_id.get(change.before.id)
     if change.after is None:
         return again is None

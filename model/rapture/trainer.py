@@ -150,7 +150,9 @@ class RaptureTrainer:
         moved = tuple(network.base.rules[index].id for index in np.flatnonzero(cf != state.model.cf))
         text = f"Learned from {self.table.case_name(row)}: {count(len(moved), 'CF')} moved."
         now, seen = self.score(Engine(network, cf)), state.seen | Seen.of(self.table)
-        return RaptureState(now, epoch=state.epoch, events=(Event(Kind.CASE, text, rules=moved),), seen=seen, next_id=state.next_id)
+        return RaptureState(
+            now, epoch=state.epoch, events=(Event(Kind.CASE, text, rules=moved),), seen=seen, next_id=state.next_id
+        )
 
     def _bind(self, network: Network) -> tuple[Network, Floats, np.ndarray, Mask]:
         """The cases × findings, their classes, and which CFs may move."""
@@ -200,7 +202,9 @@ class RaptureTrainer:
         now = self.score(Engine(network, np.where(cf == old, old, cf.round(DECIMALS) + 0.0)))
         gained = state.epoch + 1 if now.wrong < best.wrong else state.gained
         # Of equally good CFs the latest are kept, because decay has had longer to work on them.
-        return replace(state, now=now, epoch=state.epoch + 1, best=now if now.wrong <= best.wrong else best, gained=gained)
+        return replace(
+            state, now=now, epoch=state.epoch + 1, best=now if now.wrong <= best.wrong else best, gained=gained
+        )
 
     def _delete(self, state: RaptureState) -> RaptureState:
         """Delete links within 0.01 of zero, except where that adds errors."""
@@ -282,7 +286,9 @@ class RaptureTrainer:
             return self._stopped(state, "adjusting CFs gains no more, and adding rules is switched off")
         if state.epoch >= self.settings.max_epochs:
             best = min(state.fallback or state.now, state.now, key=lambda scored: scored.wrong)
-            return self._stopped(replace(state, now=best), f"the limit of {self.settings.max_epochs:,} epochs is reached")
+            return self._stopped(
+                replace(state, now=best), f"the limit of {self.settings.max_epochs:,} epochs is reached"
+            )
         return None
 
     def _stopped(self, state: RaptureState, reason: str, detail: str = "", cases: tuple[str, ...] = ()) -> RaptureState:

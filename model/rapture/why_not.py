@@ -54,7 +54,9 @@ class Alternatives:
                 if (key := values[:, option].tobytes()) not in distinct:
                     distinct.add(key)
                     distance = float(np.abs(values[:, option] - consultation.findings[rows, 0]).max())
-                    self.answers.append(Answer(question.column, question.options[option], rows, values[:, option], distance))
+                    self.answers.append(
+                        Answer(question.column, question.options[option], rows, values[:, option], distance)
+                    )
 
     def _outcomes(self, trials: list[tuple[int, ...]]) -> tuple[Floats, Ints]:
         findings = np.repeat(self.seen.findings, len(trials), axis=1)
@@ -154,21 +156,29 @@ def held_back(seen: Consultation, wanted: int) -> list[str]:
         how = f"had a premise of only {figure(seen.value(premise))}" if seen.evidence(rule) else "did not fire"
         reasons.append(f"{rules[rule].id}, {print_link(rules[rule])}, {how}: {_limit(seen, premise)}.")
     if (rule := min(node.rules, key=seen.evidence, default=None)) is not None and seen.evidence(rule) < 0:
-        reasons.append(f"{rules[rule].id}, {print_link(rules[rule])}, counts against it with {figure(seen.evidence(rule))}.")
+        reasons.append(
+            f"{rules[rule].id}, {print_link(rules[rule])}, counts against it with {figure(seen.evidence(rule))}."
+        )
     if not reasons:
-        reasons.append(f"Its rules gave all they can: {figure(seen.value(node))}." if node.rules else "No rule concludes it.")
+        reasons.append(
+            f"Its rules gave all they can: {figure(seen.value(node))}." if node.rules else "No rule concludes it."
+        )
     return reasons
 
 
 def why_not(seen: Consultation, wanted: int, alternatives: Alternatives) -> list[str]:
     lines = held_back(seen, wanted)
     if answers := alternatives.fewest_changes(wanted):
-        lines.append(f"It would win if {listing([f'{each.column} were {each.text}' for each in answers], MOST_CHANGES)}.")
+        lines.append(
+            f"It would win if {listing([f'{each.column} were {each.text}' for each in answers], MOST_CHANGES)}."
+        )
     else:
         lines.append(f"No change of up to {MOST_CHANGES} findings was found that makes it win.")
     if change := smallest_cf_change(seen, wanted):
         rule = seen.network.base.rules[change[0]]
-        lines.append(f"It would win if {rule.id}, {print_link(rule)}, had CF {brief(change[1])} instead of {figure(seen.engine.cf[change[0]])}.")
+        lines.append(
+            f"It would win if {rule.id}, {print_link(rule)}, had CF {brief(change[1])} instead of {figure(seen.engine.cf[change[0]])}."
+        )
     else:
         lines.append("No change of a single CF makes it win.")
     return lines

@@ -77,5 +77,7 @@ def revert_changes(new: RuleBase, chosen: Iterable[Change], old: RuleBase) -> Ru
 def hold_against(base: RuleBase, rejected: Iterable[Change]) -> RuleBase:
     """Write down that training may not make these changes again: a lock, or a `rejected` line."""
     rejected = list(rejected)
-    locks = {c.rule.id: replace(base.by_id[c.rule.id], locked=True) for c in rejected if c.before and c.rule.id in base.by_id}
+    locks = {
+        c.rule.id: replace(base.by_id[c.rule.id], locked=True) for c in rejected if c.before and c.rule.id in base.by_id
+    }
     return base.replacing(locks).adding(Rejected(c.rule.premise, c.rule.conclusion) for c in rejected if not c.before)

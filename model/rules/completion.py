@@ -20,7 +20,9 @@ def completions(before: str, base: RuleBase, table: Table | None) -> list[str]:
         column = table.by_name.get(fold(subject)) if table else None
         names = [*(column.present if column and not column.numeric else ())]
         names += [term.value for term in terms if term.key.name == fold(subject)]
-        names += [] if column else [value for test in tests if fold(test.name) == fold(subject) for value in test.values]
+        names += (
+            [] if column else [value for test in tests if fold(test.name) == fold(subject) for value in test.values]
+        )
     elif keys[-1:] in (["then"], ["always"]) or keys[:1] == ["classes"]:
         classes = table.classes if table and table.target and not table.target.numeric else ()
         names = [*classes, *base.setting("classes"), *(term.name for term in terms)]
@@ -29,7 +31,9 @@ def completions(before: str, base: RuleBase, table: Table | None) -> list[str]:
     else:
         names = [column.name for column in table.inputs] if table else [test.name for test in tests]
         names += [term.name for term in terms]
-    return sorted({fold(name): quote(name) for name in names if name}.values(), key=lambda name: name.strip('"').casefold())
+    return sorted(
+        {fold(name): quote(name) for name in names if name}.values(), key=lambda name: name.strip('"').casefold()
+    )
 
 
 def _subject(keys: list[str]) -> str | None:

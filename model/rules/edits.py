@@ -29,7 +29,9 @@ def rename(base: RuleBase, old: Term, new_name: str) -> RuleBase:
             conclusion = new if line.conclusion.key == key else line.conclusion
             return replace(line, premise=line.premise and map_tests(line.premise, in_test), conclusion=conclusion)
         if isinstance(line, Setting) and line.name == "classes":
-            return replace(line, values=tuple(new_name if fold(v) == (key.value or key.name) else v for v in line.values))
+            return replace(
+                line, values=tuple(new_name if fold(v) == (key.value or key.name) else v for v in line.values)
+            )
         return line
 
     return RuleBase(tuple(map(in_line, base.lines)))
@@ -58,7 +60,12 @@ def restore(base: RuleBase, rules: Iterable[Rule], origin: RuleBase) -> RuleBase
         rule = pending.pop()
         if rule.id not in wanted:
             wanted[rule.id] = rule
-            pending += [r for term in origin.terms_in(rule.premise) if term not in base.concluding for r in origin.concluding[term]]
+            pending += [
+                r
+                for term in origin.terms_in(rule.premise)
+                if term not in base.concluding
+                for r in origin.concluding[term]
+            ]
     keys = _keys(base)
     after: dict[Hashable, list[Line]] = {}
     neighbour: Hashable = None
@@ -106,7 +113,9 @@ def carry_edit(before: RuleBase, after: RuleBase, onto: RuleBase) -> RuleBase:
             lines.append(line)
             edited += [line] if isinstance(line, Rule) else []
     merged = RuleBase(tuple(lines))
-    merged = restore(merged, [rule for rule in onto.rules if rule.id not in before.by_id and rule.id not in after.by_id], onto)
+    merged = restore(
+        merged, [rule for rule in onto.rules if rule.id not in before.by_id and rule.id not in after.by_id], onto
+    )
     for key, line in theirs.items():
         if key not in old and isinstance(line, Setting) and not merged.setting(line.name):
             merged = merged.with_setting(line)
@@ -114,4 +123,6 @@ def carry_edit(before: RuleBase, after: RuleBase, onto: RuleBase) -> RuleBase:
             merged = merged.adding([line])
     merged = restore(merged, edited, after)
     lost = onto.concluded_names - merged.concluded_names - after.columns
-    return remove(merged, [rule.id for rule in merged.rules if any(fold(t.name) in lost for t in tests_in(rule.premise))])
+    return remove(
+        merged, [rule.id for rule in merged.rules if any(fold(t.name) in lost for t in tests_in(rule.premise))]
+    )

@@ -13,7 +13,7 @@ from .printer import KEYWORDS, WORD
 from .syntax import Not, Premise, Rejected, Rule, Setting, Term, Test, gate
 
 MAX_NESTING = 40
-STRING = r'''"(?:[^"]|"")*"|[“„][^“”]*[“”]|['‘][^'‘’]*['’](?![^\s,;)=<>!:.])'''
+STRING = r""""(?:[^"]|"")*"|[“„][^“”]*[“”]|['‘][^'‘’]*['’](?![^\s,;)=<>!:.])"""
 _GRAMMAR = rf"""
 ?statement: rule | "rejected"i link -> rejected | setting
 rule: [name ":"] link [cf] flag*

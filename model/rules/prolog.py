@@ -47,7 +47,10 @@ def from_prolog(text: str) -> tuple[list[tuple[int, str]], list[int], list[str]]
         code, mark, comment = line.partition("%")
         if clause and (clause.rstrip().endswith(".") or _CLAUSE.fullmatch(code)):
             head, arrow, body = _CLAUSE.findall(clause.rstrip().removesuffix("."))[0]
-            mended += [f"Line {first}: “{slip[0]}” lacks its “=”, and was read as “{slip[1]} = {slip[2]}”." for slip in _SLIP.finditer(body)]
+            mended += [
+                f"Line {first}: “{slip[0]}” lacks its “=”, and was read as “{slip[1]} = {slip[2]}”."
+                for slip in _SLIP.finditer(body)
+            ]
             premise = _premise(_SLIP.sub(r"\1 = \2", body))
             found.append((first, f"if {premise} then {quote(head)}{' locked' * (arrow == '::-')}"))
             clause = ""

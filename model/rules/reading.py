@@ -58,7 +58,9 @@ def import_text(text: str, options: RuleOptions, *, strict: bool = False) -> Imp
     else:
         statements, skipped = from_textbook(on_scale(text, options.scale))
     lines = text.splitlines()
-    return _assembled(statements, mended + [f"Line {line} was skipped: {lines[line - 1].strip()[:80]}" for line in skipped])
+    return _assembled(
+        statements, mended + [f"Line {line} was skipped: {lines[line - 1].strip()[:80]}" for line in skipped]
+    )
 
 
 def import_sheets(sheets: list[Sheet], options: RuleOptions, columns: frozenset[str] = frozenset()) -> Imported:
@@ -75,7 +77,10 @@ def read_rules(path: Path, options: RuleOptions | None = None, columns: frozense
 
 
 def looks_like_rules(text: str) -> bool:
-    return is_prolog(text) or re.search(r"(?ims)^\s*(\S+\s*:\s*|rule\W*\d+\W*)?if\s.{1,2000}?\bthen\s", text[:100_000]) is not None
+    return (
+        is_prolog(text)
+        or re.search(r"(?ims)^\s*(\S+\s*:\s*|rule\W*\d+\W*)?if\s.{1,2000}?\bthen\s", text[:100_000]) is not None
+    )
 
 
 def expected_by(base: RuleBase, *, labelled: bool = True) -> Expected:

@@ -37,7 +37,9 @@ def _cf(cell: str, line: int, scale: int) -> float:
 
 def _headings(row: list[str]) -> dict[str, int]:
     names = [fold(clean(cell)) for cell in row]
-    places = {role: next((names.index(word) for word in words if word in names), -1) for role, words in _HEADINGS.items()}
+    places = {
+        role: next((names.index(word) for word in words if word in names), -1) for role, words in _HEADINGS.items()
+    }
     return {role: place for role, place in places.items() if place >= 0}
 
 
@@ -45,7 +47,7 @@ def _rule_rows(body: Body, scale: int) -> Iterator[tuple[int, str]]:
     places = _headings(body.names)
     conclusion = ""
     for line, row in zip(body.lines, body.rows, strict=True):
-        cells = {role: "" for role in _HEADINGS} | {role: clean(row[place]) for role, place in places.items()}
+        cells = dict.fromkeys(_HEADINGS, "") | {role: clean(row[place]) for role, place in places.items()}
         if not (cells["if"] or cells["then"]) and cells["note"]:
             yield line, cells["note"]  # a comment or a setting
             continue
@@ -63,9 +65,15 @@ def _rule_rows(body: Body, scale: int) -> Iterator[tuple[int, str]]:
         yield line, f"{name}{start} {as_written(conclusion, conclusion=True)} cf {exact(cf)}{flags} # {cells['note']}"
 
 
-def _matrix(body: Body, scale: int, columns: frozenset[str], classes_in: str | None) -> tuple[list[tuple[int, str]], str]:
+def _matrix(
+    body: Body, scale: int, columns: frozenset[str], classes_in: str | None
+) -> tuple[list[tuple[int, str]], str]:
     rows = [list(map(clean, row)) for row in body.rows]
-    texts = [i for i in range(len(body.names)) if all(row[i] and as_number(row[i].replace(",", ".").rstrip("%")) is None for row in rows)]
+    texts = [
+        i
+        for i in range(len(body.names))
+        if all(row[i] and as_number(row[i].replace(",", ".").rstrip("%")) is None for row in rows)
+    ]
     if not texts or texts[0] > 2:
         raise InputError("Rules need the columns if, then and cf (or MB and MD), or a matrix of classes by findings.")
     side = max(texts, key=lambda i: len(columns & {fold(row[i]) for row in rows}))
@@ -96,7 +104,10 @@ def _headers(sheets: list[Sheet]) -> Iterator[tuple[Sheet, int, list[str]]]:
 
 def has_rule_rows(sheets: list[Sheet]) -> bool:
     """Whether these are surely rules. Cases too may have the columns `symptom` and `diagnosis`."""
-    return any({"cf", "mb"} & set(_headings(row)) and "weight" not in map(fold, row) or "if" in map(fold, row) for _, _, row in _headers(sheets))
+    return any(
+        ({"cf", "mb"} & set(_headings(row)) and "weight" not in map(fold, row)) or "if" in map(fold, row)
+        for _, _, row in _headers(sheets)
+    )
 
 
 def from_sheets(

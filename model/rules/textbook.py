@@ -19,7 +19,9 @@ def on_scale(text: str, scale: int) -> str:
     text, stated = _SCALE_LINE.subn("", text)
     if scale != 100 and not stated:
         return text
-    return "\n".join(_CF.sub(r"\1%", code) + "".join(note) for code, *note in (line.partition("#") for line in text.splitlines()))
+    return "\n".join(
+        _CF.sub(r"\1%", code) + "".join(note) for code, *note in (line.partition("#") for line in text.splitlines())
+    )
 
 
 def quote_phrases(text: str) -> str:
@@ -29,7 +31,11 @@ def quote_phrases(text: str) -> str:
     end = 0
     for token in [*tokens(text), None]:
         word = _JOINERS.get(token[0].casefold(), token[0]) if token else ""
-        linking = word.casefold() in ("of", "in") and phrase and not text[token.end() if token else 0 :].lstrip().startswith("(")
+        linking = (
+            word.casefold() in ("of", "in")
+            and phrase
+            and not text[token.end() if token else 0 :].lstrip().startswith("(")
+        )
         if linking or (re.fullmatch(WORD, word) and word.casefold() not in KEYWORDS):
             phrase.append(word)
         else:

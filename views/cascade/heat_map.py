@@ -22,12 +22,20 @@ class HeatMap(Picture):
         down = np.sort(np.argsort(-np.abs(weights[across]).max(axis=0))[:MOST_ROWS])
         self.weights = weights[np.ix_(across, down)].T
         self.targets, self.sources = [targets[i] for i in across], [sources[i] for i in down]
-        self.note = "" if self.weights.size == weights.size else f"The strongest {self.weights.size} of {weights.size:,} weights."
+        self.note = (
+            ""
+            if self.weights.size == weights.size
+            else f"The strongest {self.weights.size} of {weights.size:,} weights."
+        )
         self.top = 18.0 if len(across) <= 3 else 56.0
         self.bounds = QRectF(0, 0, WIDTH, self.top + ROW * (len(down) + bool(self.note)) + 2)
 
     def paint(self, painter: QPainter, _zoom: float, _visible: QRectF) -> None:
-        cell, largest, centre = (WIDTH - LABELS) / len(self.targets), np.abs(self.weights).max() or 1, Qt.AlignmentFlag.AlignHCenter
+        cell, largest, centre = (
+            (WIDTH - LABELS) / len(self.targets),
+            np.abs(self.weights).max() or 1,
+            Qt.AlignmentFlag.AlignHCenter,
+        )
         for column, name in enumerate(self.targets):
             painter.save()
             painter.translate(LABELS + column * cell, self.top - 2)
@@ -42,6 +50,14 @@ class HeatMap(Picture):
             write(painter, QRectF(0, y, LABELS - 5, ROW), name, 11, align=Qt.AlignmentFlag.AlignRight)
             for column, weight in enumerate(self.weights[row].tolist()):
                 box = QRectF(LABELS + column * cell, y, cell - 1, ROW - 1)
-                painter.fillRect(box, blend(theme.sign(weight), theme.colours.paper, 1 - 0.65 * (abs(weight) / largest) ** 0.6))
-                write(painter, box, f"{weight:.2f}".replace("-", "−") if cell > 40 else "−" * (weight < 0), 10, align=centre)
+                painter.fillRect(
+                    box, blend(theme.sign(weight), theme.colours.paper, 1 - 0.65 * (abs(weight) / largest) ** 0.6)
+                )
+                write(
+                    painter,
+                    box,
+                    f"{weight:.2f}".replace("-", "−") if cell > 40 else "−" * (weight < 0),
+                    10,
+                    align=centre,
+                )
         write(painter, QRectF(0, self.bounds.bottom() - ROW, WIDTH, ROW), self.note, 10, theme.colours.muted, centre)

@@ -20,7 +20,9 @@ class CascadeInspector(QWidget):
         self.sources = SourceList()
         self.open = button("Open", self.open_wanted.emit, "Look inside this source (Enter)")
         self.recruit = button("Recruit this one", self.recruit_wanted.emit, "End the contest now, with this candidate")
-        self.recruits = spin_box("Most recruits", 0, 200, lambda value: self.setting_changed.emit("max_recruits", value))
+        self.recruits = spin_box(
+            "Most recruits", 0, 200, lambda value: self.setting_changed.emit("max_recruits", value)
+        )
         self.seed = spin_box("Seed", 0, 999_999, lambda value: self.setting_changed.emit("seed", value))
         form = QFormLayout()
         form.addRow("Most recruits", self.recruits)

@@ -76,13 +76,19 @@ class CascadePicture(Picture):
             parts, y = _bundled(len(unit.weights), MOST_COLUMNS), self.rows[-1].y - ROW - 4 * (index == 0)
             self.columns.append([(x + 16 + i * COLUMN, part) for i, part in enumerate(parts)])
             x = self.columns[-1][-1][0] + BOX / 2
-            width = max(min(metrics.horizontalAdvance(cascade.unit_name(index)), 110) + BOX + 18, len(parts) * COLUMN + 6)
-            self.boxes.append(QRectF(x - (width if unit.source else BOX), y - BOX / 2, width if unit.source else BOX, BOX))
+            width = max(
+                min(metrics.horizontalAdvance(cascade.unit_name(index)), 110) + BOX + 18, len(parts) * COLUMN + 6
+            )
+            self.boxes.append(
+                QRectF(x - (width if unit.source else BOX), y - BOX / 2, width if unit.source else BOX, BOX)
+            )
             self.rows.append(_Row(slice(unit.first, unit.end), x, y))
             left = min(left, self.boxes[-1].left() - (0 if unit.source else 24))
         self.pool = QRectF(x + 12, self.rows[-1].y - ROW - BOX / 2, BOX, BOX)
         x = max(x + 76, 110)
-        self.outputs = [(x + i * (COLUMN + 3), part) for i, part in enumerate(_bundled(len(cascade.outputs), MOST_OUTPUTS))]
+        self.outputs = [
+            (x + i * (COLUMN + 3), part) for i, part in enumerate(_bundled(len(cascade.outputs), MOST_OUTPUTS))
+        ]
         self.top = self.pool.top() - 8
         slant = min(max(map(metrics.horizontalAdvance, cascade.outputs)), 130) * 0.72
         right, top = self.outputs[-1][0] + max(slant, 20) + 22, self.top - slant - 22
@@ -96,19 +102,44 @@ class CascadePicture(Picture):
         for index, row in enumerate(self.rows):
             self._wire(painter, QLineF(row.x, row.y, end, row.y), row.span)
             if index < len(self._names):
-                write(painter, QRectF(self.bounds.left(), row.y - 9, -self.bounds.left() - 10, 18), self._names[index], 12, align=RIGHT)
-                self._dot(painter, QPointF(0, row.y), 4, colours.ink if live.rows is None else theme.sign(live.rows[row.span.start]))
+                write(
+                    painter,
+                    QRectF(self.bounds.left(), row.y - 9, -self.bounds.left() - 10, 18),
+                    self._names[index],
+                    12,
+                    align=RIGHT,
+                )
+                self._dot(
+                    painter,
+                    QPointF(0, row.y),
+                    4,
+                    colours.ink if live.rows is None else theme.sign(live.rows[row.span.start]),
+                )
         for index, unit in enumerate(cascade.units):
             for x, part in self.columns[index]:
                 self._column(painter, x, self.boxes[index].bottom(), unit.weights, part, training=False)
             self._unit(painter, index)
         if live.leader is not None:
-            self._column(painter, self.pool.center().x(), self.pool.bottom(), live.leader, slice(0, len(live.leader)), training=True)
+            self._column(
+                painter,
+                self.pool.center().x(),
+                self.pool.bottom(),
+                live.leader,
+                slice(0, len(live.leader)),
+                training=True,
+            )
             painter.setBrush(faded(colours.accent, 0.12))
             painter.setPen(QPen(QColor(colours.accent), 1.4, Qt.PenStyle.DashLine))
             painter.drawRoundedRect(self.pool, 7, 7)
             write(painter, self.pool, "?", 14, colours.accent, CENTRE, bold=True)
-            write(painter, QRectF(self.pool.left() - 96, self.pool.top(), 90, BOX), "candidates", 12, colours.accent, RIGHT)
+            write(
+                painter,
+                QRectF(self.pool.left() - 96, self.pool.top(), 90, BOX),
+                "candidates",
+                12,
+                colours.accent,
+                RIGHT,
+            )
         for x, part in self.outputs:
             self._column(painter, x, self.top, cascade.weights, part, training=live.training_outputs)
             self._output(painter, x, part)
@@ -117,7 +148,9 @@ class CascadePicture(Picture):
 
     def _wire(self, painter: QPainter, line: QLineF, span: slice) -> None:
         bundle = span.stop - span.start > 1
-        painter.setPen(QPen(blend(theme.colours.muted, theme.colours.paper, 0.6 if bundle else 0.45), 4 if bundle else 1))
+        painter.setPen(
+            QPen(blend(theme.colours.muted, theme.colours.paper, 0.6 if bundle else 0.45), 4 if bundle else 1)
+        )
         painter.drawLine(line)
 
     def _dot(self, painter: QPainter, at: QPointF, radius: float, colour: str | QColor) -> None:
@@ -160,7 +193,9 @@ class CascadePicture(Picture):
             values = self.live.rows[unit.first : unit.end]
             best = int(values.argmax())
             text = f"{unit.source.outputs[best]} {brief(values[best])}" if unit.source else brief(values[0])
-            write(painter, QRectF(box.right() + 3, box.top() - 1, 110, 13), text, 10, theme.sign(values[best]), bold=True)
+            write(
+                painter, QRectF(box.right() + 3, box.top() - 1, 110, 13), text, 10, theme.sign(values[best]), bold=True
+            )
 
     def _output(self, painter: QPainter, x: float, part: slice) -> None:
         outputs, single = self.live.outputs, part.stop - part.start == 1
@@ -168,7 +203,9 @@ class CascadePicture(Picture):
         winner = single and outputs is not None and int(outputs.argmax()) == part.start
         if Item("outputs") in (self.selected, self.hovered):
             self._dot(painter, QPointF(x, self.top), 11, faded(theme.colours.accent, 0.3))
-        strength = 1.0 if outputs is None or self.cascade.scale else 0.15 + 0.85 * float(np.clip(outputs[part.start], 0, 1))
+        strength = (
+            1.0 if outputs is None or self.cascade.scale else 0.15 + 0.85 * float(np.clip(outputs[part.start], 0, 1))
+        )
         self._dot(painter, QPointF(x, self.top), 7, blend(class_colour(part.start), theme.colours.paper, 1 - strength))
         painter.save()
         painter.translate(x + 4, self.top - 12)
@@ -182,7 +219,9 @@ class CascadePicture(Picture):
 
     def _panel(self, painter: QPainter) -> None:
         live, colours = self.live, theme.colours
-        write(painter, QRectF(self.panel.left(), self.panel.top(), PANEL, 20), live.heading, 14, colours.accent, bold=True)
+        write(
+            painter, QRectF(self.panel.left(), self.panel.top(), PANEL, 20), live.heading, 14, colours.accent, bold=True
+        )
         painter.setFont(font(11))
         painter.setPen(QColor(colours.muted))
         painter.drawText(self.panel.adjusted(0, 24, 0, 0), Qt.TextFlag.TextWordWrap, "\n".join(live.lines))
@@ -190,7 +229,10 @@ class CascadePicture(Picture):
         for index, (name, score) in enumerate(live.candidates):
             bar = self._bar(index)
             painter.fillRect(bar, QColor(colours.panel))
-            painter.fillRect(bar.adjusted(0, 0, -PANEL * (1 - score / (best or 1)), 0), faded(colours.accent, 0.42 if score == best else 0.17))
+            painter.fillRect(
+                bar.adjusted(0, 0, -PANEL * (1 - score / (best or 1)), 0),
+                faded(colours.accent, 0.42 if score == best else 0.17),
+            )
             if Item("candidate", str(index)) in (self.selected, self.hovered):
                 painter.setPen(QColor(colours.accent))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -201,7 +243,12 @@ class CascadePicture(Picture):
 
     def _legend(self, painter: QPainter) -> None:
         x, y = self.bounds.left() + 18, self.bounds.bottom() - 14
-        for text, weight, training in (("positive", 3, False), ("negative", -3, False), ("frozen", 0, False), ("training", 0, True)):
+        for text, weight, training in (
+            ("positive", 3, False),
+            ("negative", -3, False),
+            ("frozen", 0, False),
+            ("training", 0, True),
+        ):
             if weight:
                 self._weight(painter, QPointF(x, y), weight, training=training)
             else:
@@ -216,7 +263,9 @@ class CascadePicture(Picture):
 
     def _areas(self) -> dict[Item, QRectF]:
         areas = {Item("unit", str(index)): box for index, box in enumerate(self.boxes)}
-        areas[Item("outputs")] = QRectF(QPointF(self.outputs[0][0] - 10, self.top - 12), QPointF(self.outputs[-1][0] + 10, self.top + 12))
+        areas[Item("outputs")] = QRectF(
+            QPointF(self.outputs[0][0] - 10, self.top - 12), QPointF(self.outputs[-1][0] + 10, self.top + 12)
+        )
         return areas | {Item("candidate", str(index)): self._bar(index) for index in range(len(self.live.candidates))}
 
     def hit(self, point: QPointF, _tolerance: float) -> Item | None:
@@ -236,4 +285,8 @@ class CascadePicture(Picture):
             if source is None:
                 return f"Unit {int(item.key) + 1}, a sigmoid."
             return f"A source with {count(len(source.inputs), 'input')} and {count(len(source.outputs), 'output')}. Double-click to open it."
-        return "The outputs." if item.kind == "outputs" else "A candidate, with its score G: how well it tracks the remaining error."
+        return (
+            "The outputs."
+            if item.kind == "outputs"
+            else "A candidate, with its score G: how well it tracks the remaining error."
+        )

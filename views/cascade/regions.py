@@ -35,7 +35,11 @@ def signed_image(values: Floats) -> QImage:
 
 def response_image(values: Floats) -> QImage:
     """A thumbnail of one sigmoid's value, or of which of a source's outputs is highest."""
-    return class_image(values.argmax(axis=0), 0.7) if len(values) > 1 else signed_image(values[0] / (np.abs(values).max() or 1))
+    return (
+        class_image(values.argmax(axis=0), 0.7)
+        if len(values) > 1
+        else signed_image(values[0] / (np.abs(values).max() or 1))
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,19 +53,26 @@ class Panel:
 class RegionsPicture(Picture):
     """One or more panels over the same plane."""
 
-    def __init__(self, plane: Plane, panels: list[Panel], side: float = 400, *, legend: bool = True, stacked: bool = False) -> None:
+    def __init__(
+        self, plane: Plane, panels: list[Panel], side: float = 400, *, legend: bool = True, stacked: bool = False
+    ) -> None:
         self.plane, self.panels, self.side = plane, panels, side
         self.classes = panels[0].classes if legend else ()
         across = 1.5 if plane.y is None and len(panels) == 1 and legend else 1
         step = QPointF(0, side + 62) if stacked else QPointF(side + 56, 0)
         self.squares = [QRectF(46, 24, side * across, side).translated(step * index) for index in range(len(panels))]
-        self.bounds = QRectF(0, 0, self.squares[-1].right() + (140 if self.classes else 8), self.squares[-1].bottom() + 38)
+        self.bounds = QRectF(
+            0, 0, self.squares[-1].right() + (140 if self.classes else 8), self.squares[-1].bottom() + 38
+        )
         self._x, target = plane.extent(plane.x), plane.table.target
         if plane.y is not None:
             self._ys, self._y, self._y_name = plane.values(plane.y), plane.extent(plane.y), plane.inputs[plane.y].name
         elif target and target.numeric:
             self._ys, self._y_name = target.numbers(), target.name
-            self._y = (np.nanmin(self._ys) - 0.1 * np.nanstd(self._ys) - 1e-9, np.nanmax(self._ys) + 0.1 * np.nanstd(self._ys))
+            self._y = (
+                np.nanmin(self._ys) - 0.1 * np.nanstd(self._ys) - 1e-9,
+                np.nanmax(self._ys) + 0.1 * np.nanstd(self._ys),
+            )
         else:
             self._ys, self._y, self._y_name = np.random.default_rng(0).random(len(plane.table)), (-0.2, 1.2), ""
 
@@ -78,11 +89,18 @@ class RegionsPicture(Picture):
             elif panel.unit:
                 painter.drawImage(square, signed_image(2 * panel.scores[0]))
             elif self.plane.y is not None:
-                painter.drawImage(square, signed_image((panel.scores[0] - panel.scores.mean()) / (np.ptp(panel.scores) or 1)))
+                painter.drawImage(
+                    square, signed_image((panel.scores[0] - panel.scores.mean()) / (np.ptp(panel.scores) or 1))
+                )
             self._cases(painter, square, panel)
             if not (panel.classes or panel.unit) and self.plane.y is None:
                 painter.setPen(QPen(QColor(theme.colours.accent), 2.5))
-                painter.drawPolyline([self._point(square, x, y) for x, y in zip(np.linspace(*self._x, GRID), panel.scores[0], strict=True)])
+                painter.drawPolyline(
+                    [
+                        self._point(square, x, y)
+                        for x, y in zip(np.linspace(*self._x, GRID), panel.scores[0], strict=True)
+                    ]
+                )
             painter.restore()
             self._axes(painter, square, panel.title)
         for index, name in enumerate(self.classes[:20]):
@@ -99,8 +117,12 @@ class RegionsPicture(Picture):
         rows = rows[~np.isnan(xs[rows] + self._ys[rows])]
         size = 2.4 + self.side / (90 if len(rows) < 250 else 150)
         for code in np.unique(truth[rows]).tolist():
-            painter.setPen(QPen(QColor(class_colour(code) if code >= 0 else theme.colours.muted), size, c=Qt.PenCapStyle.RoundCap))
-            painter.drawPoints([self._point(square, xs[row], self._ys[row]) for row in rows[truth[rows] == code].tolist()])
+            painter.setPen(
+                QPen(QColor(class_colour(code) if code >= 0 else theme.colours.muted), size, c=Qt.PenCapStyle.RoundCap)
+            )
+            painter.drawPoints(
+                [self._point(square, xs[row], self._ys[row]) for row in rows[truth[rows] == code].tolist()]
+            )
         if self.plane.case and self.plane.y is not None:
             x, y = (float(self.plane.inputs[axis].read(self.plane.case)[0]) for axis in (self.plane.x, self.plane.y))
             painter.setPen(QPen(QColor(theme.colours.ink), 2))
@@ -114,11 +136,31 @@ class RegionsPicture(Picture):
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRect(square)
         write(painter, QRectF(square.left() - 30, 2, square.width() + 36, 18), title, 12, align=CENTRE)
-        write(painter, QRectF(square.left(), square.bottom() + 18, square.width(), 16), self.plane.inputs[self.plane.x].name, 12, align=CENTRE)
+        write(
+            painter,
+            QRectF(square.left(), square.bottom() + 18, square.width(), 16),
+            self.plane.inputs[self.plane.x].name,
+            12,
+            align=CENTRE,
+        )
         for tick in ticks(*self._x):
-            write(painter, QRectF(self._point(square, tick, 0).x() - 30, square.bottom() + 3, 60, 14), f"{tick:g}", 10, muted, CENTRE)
+            write(
+                painter,
+                QRectF(self._point(square, tick, 0).x() - 30, square.bottom() + 3, 60, 14),
+                f"{tick:g}",
+                10,
+                muted,
+                CENTRE,
+            )
         for tick in ticks(*self._y) if self._y_name else ():
-            write(painter, QRectF(square.left() - 44, self._point(square, 0, tick).y() - 7, 41, 14), f"{tick:g}", 10, muted, RIGHT)
+            write(
+                painter,
+                QRectF(square.left() - 44, self._point(square, 0, tick).y() - 7, 41, 14),
+                f"{tick:g}",
+                10,
+                muted,
+                RIGHT,
+            )
         painter.save()
         painter.translate(square.left() - 46, square.bottom())
         painter.rotate(-90)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QPushButton, QWidget
 
 from model.cascade.network import Cascade
 from model.cascade.pool import Offer
-from views.widgets.parts import Slot, ok_cancel, Choice, button, column, describe, holder, label, row, scrolling
+from views.widgets.parts import Choice, Slot, button, column, describe, holder, label, ok_cancel, row, scrolling
 
 
 class Candidate(NamedTuple):
@@ -40,15 +40,23 @@ class SourceList(Slot):
         self.fill(column(label("Sources", "heading"), *([self._row(each) for each in candidates] or [none]), spacing=3))
 
     def _row(self, model: Candidate) -> QWidget:
-        box = self.boxes[model.id] = QCheckBox(self.fontMetrics().elidedText(model.name, Qt.TextElideMode.ElideRight, 150).replace("&", "&&"))
+        box = self.boxes[model.id] = QCheckBox(
+            self.fontMetrics().elidedText(model.name, Qt.TextElideMode.ElideRight, 150).replace("&", "&&")
+        )
         box.setChecked(model.offered and model.ready)
         box.setEnabled(model.ready)
         box.clicked.connect(lambda checked: self.toggled.emit(model.id, checked))
         describe(box, model.name, f"Let “{model.name}” compete to be recruited" if model.ready else "Train it first")
         if model.ready:
-            action = button("Wiring…", lambda: self.wiring_wanted.emit(model.id), "Choose which input feeds each of its inputs")
+            action = button(
+                "Wiring…", lambda: self.wiring_wanted.emit(model.id), "Choose which input feeds each of its inputs"
+            )
         else:
-            action = button("Training…" if model.busy else "Train", lambda: self.train_wanted.emit(model.id), "Train it now, at full speed")
+            action = button(
+                "Training…" if model.busy else "Train",
+                lambda: self.train_wanted.emit(model.id),
+                "Train it now, at full speed",
+            )
         action.setEnabled(model.offered if model.ready else not model.busy)
         self.buttons[model.id] = action
         return holder(row(box, None, action))
@@ -67,7 +75,9 @@ class WiringDialog(QDialog):
         self._first = self._chosen()
         self._earlier = offer.mapping
         buttons = ok_cancel(self)
-        intro = label(f"“{offer.source.name}” starts each contest wired like this. Training then adjusts the wiring.", "muted")
+        intro = label(
+            f"“{offer.source.name}” starts each contest wired like this. Training then adjusts the wiring.", "muted"
+        )
         self.setLayout(column(intro, scrolling(holder(form)), buttons, margin=14))
 
     def _chosen(self) -> dict[str, str]:

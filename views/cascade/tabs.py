@@ -23,7 +23,9 @@ class Breadcrumb(Slot):
         self._names, self.buttons = names, []
         parts: list[QWidget] = []
         for depth, name in enumerate(names[:-1]):
-            self.buttons.append(button(name[:24], lambda depth=depth: self.chosen.emit(depth), f"Back to {name} (Backspace)"))  # type: ignore[misc]
+            self.buttons.append(
+                button(name[:24], lambda depth=depth: self.chosen.emit(depth), f"Back to {name} (Backspace)")
+            )  # type: ignore[misc]
             parts += [self.buttons[-1], label("›", "muted", wrap=False)] if len(names) - depth < 6 or not depth else []
         self.fill(row(*parts, label(names[-1][:40], "heading", wrap=False), None, margin=3))
         self.setVisible(len(names) > 1)

@@ -24,12 +24,34 @@ class ChangesTab(QWidget):
         self.old, self.new = Choice("Compare this version", width=12), Choice("with this version", width=12)
         self.tools = holder(row(self.old, label("→", wrap=False), self.new, margin=2))
         self.summary = label(role="muted", wrap=False)
-        self.accept = button("Accept", lambda: self.decided.emit(self.list.chosen, True), "Make the selected changes part of your own rules")
-        self.reject = button("Reject", lambda: self.decided.emit(self.list.chosen, False), "Take the selected changes back. Training will not make them again")
-        self.accept_all = button("Accept all", lambda: self.decided.emit(list(self.list.keys), True), "Make every change part of your own rules")
-        self.stability = button("How sure?", self.stability_wanted.emit, "Revise again on resamples of the cases, and count how often each change recurs")
+        self.accept = button(
+            "Accept",
+            lambda: self.decided.emit(self.list.chosen, True),
+            "Make the selected changes part of your own rules",
+        )
+        self.reject = button(
+            "Reject",
+            lambda: self.decided.emit(self.list.chosen, False),
+            "Take the selected changes back. Training will not make them again",
+        )
+        self.accept_all = button(
+            "Accept all",
+            lambda: self.decided.emit(list(self.list.keys), True),
+            "Make every change part of your own rules",
+        )
+        self.stability = button(
+            "How sure?",
+            self.stability_wanted.emit,
+            "Revise again on resamples of the cases, and count how often each change recurs",
+        )
         buttons = row(self.summary, None, self.stability, self.accept, self.reject, self.accept_all, margin=4)
-        self.setLayout(column(splitter("changes", (self.canvas, 300), (holder(column(buttons, self.list, spacing=0)), 220), vertical=True)))
+        self.setLayout(
+            column(
+                splitter(
+                    "changes", (self.canvas, 300), (holder(column(buttons, self.list, spacing=0)), 220), vertical=True
+                )
+            )
+        )
         self._reviewable = False
         self.list.selectionModel().selectionChanged.connect(self._enable)
 
@@ -51,12 +73,27 @@ class ChangesTab(QWidget):
             Field("Change", lambda id_: of[id_].change.kind, colour=lambda id_: colours[of[id_].change.kind], width=7),
             Field("Rule", lambda id_: f"{id_}: {of[id_].change}"),
             Field("CF", lambda id_: of[id_].change.cfs, lambda id_: of[id_].change.rule.cf, width=13),
-            Field("Cases won", effect, lambda id_: of[id_].effect or 0, width=5, help="Training cases that are right with this change, less those right without it"),
+            Field(
+                "Cases won",
+                effect,
+                lambda id_: of[id_].effect or 0,
+                width=5,
+                help="Training cases that are right with this change, less those right without it",
+            ),
             Field("Reason", lambda id_: of[id_].reason),
         ]
         if recurs:
             help_ = "The share of resamples of the training cases in which this change recurs"
-            fields.insert(4, Field("Recurs", lambda id_: percent(recurs.get(id_, float("nan"))), lambda id_: recurs.get(id_, 0), width=5, help=help_))
+            fields.insert(
+                4,
+                Field(
+                    "Recurs",
+                    lambda id_: percent(recurs.get(id_, float("nan"))),
+                    lambda id_: recurs.get(id_, 0),
+                    width=5,
+                    help=help_,
+                ),
+            )
         self.list.show_rows(fields, list(of))
         kinds = [each.change.kind for each in reviewed]
         self.summary.setText(", ".join(f"{kinds.count(kind)} {kind}" for kind in colours))

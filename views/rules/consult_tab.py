@@ -19,12 +19,16 @@ class AnswerRow:
 
     def __init__(self, question: Question, changed: Callable[[], None]) -> None:
         self.question = question
-        self.answer = QComboBox(editable=question.kind == "number", insertPolicy=QComboBox.InsertPolicy.NoInsert, minimumContentsLength=6)
+        self.answer = QComboBox(
+            editable=question.kind == "number", insertPolicy=QComboBox.InsertPolicy.NoInsert, minimumContentsLength=6
+        )
         self.answer.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.answer.addItems([UNKNOWN, *(("yes", "no") if question.kind == "yes/no" else question.options)])
         self.answer.setCompleter(None)  # type: ignore[arg-type]
         self.sure = QSpinBox(minimum=0, maximum=100, value=100, singleStep=10, suffix="%", keyboardTracking=False)
-        describe(self.answer, question.column, f"{question.column}: unknown counts for nothing, which is not the same as no")
+        describe(
+            self.answer, question.column, f"{question.column}: unknown counts for nothing, which is not the same as no"
+        )
         describe(self.sure, f"Certainty of {question.column}", "How sure you are of this answer")
         self._shown = ("", self._entered())
         self.answer.activated.connect(changed)
@@ -88,8 +92,16 @@ class ConsultTab(QWidget):
         ]
         for each in self.browse[:2]:
             each.setFixedWidth(28)
-        self.tools = holder(row(*self.browse, button("New case", lambda: self.answered.emit({}), "Start with every finding unknown"), margin=2))
-        self.setLayout(column(splitter("consult", (holder(column(self.title, self._form, spacing=0)), 265), (self.canvas, 650))))
+        self.tools = holder(
+            row(
+                *self.browse,
+                button("New case", lambda: self.answered.emit({}), "Start with every finding unknown"),
+                margin=2,
+            )
+        )
+        self.setLayout(
+            column(splitter("consult", (holder(column(self.title, self._form, spacing=0)), 265), (self.canvas, 650)))
+        )
 
     def show_case(self, name: str, questions: Sequence[Question], cells: dict[str, str]) -> None:
         self.title.setText(name if questions else "There is nothing to ask until there are rules.")

@@ -40,7 +40,12 @@ class Link:
 
     @property
     def ends(self) -> tuple[float, float, float, float]:
-        return self.source.port.x(), self.source.port.y(), self.target.rect.left(), self.target.rect.center().y() + self.entry
+        return (
+            self.source.port.x(),
+            self.source.port.y(),
+            self.target.rect.left(),
+            self.target.rect.center().y() + self.entry,
+        )
 
     @cached_property
     def path(self) -> QPainterPath:
@@ -64,7 +69,11 @@ class Diagram:
     """The `shown` nodes of a network, and as ghosts what `earlier` networks had besides."""
 
     def __init__(
-        self, network: Network, places: Mapping[str, Place], earlier: Collection[Network] = (), shown: Collection[str] | None = None
+        self,
+        network: Network,
+        places: Mapping[str, Place],
+        earlier: Collection[Network] = (),
+        shown: Collection[str] | None = None,
     ) -> None:
         self.network, self.places = network, places
         nodes = {node.key: node for each in (*earlier, network) for node in each.nodes}
@@ -80,20 +89,32 @@ class Diagram:
                     if source.key in nodes and node.key in nodes and name not in drawn:
                         drawn.add(name)
                         ghost = each is not network
-                        self.links.append(Link(self.boxes[source.key], self.boxes[node.key], rule, -1 if ghost else index, ghost, len(self.links)))
+                        self.links.append(
+                            Link(
+                                self.boxes[source.key],
+                                self.boxes[node.key],
+                                rule,
+                                -1 if ghost else index,
+                                ghost,
+                                len(self.links),
+                            )
+                        )
         self._fan_out()
         self.by_rule = {link.rule.id: link for link in self.links if link.rule}
         self.box_list = list(self.boxes.values())
         self.rule_indices = np.array([link.index for link in self.links], np.intp)
         self.source_indices = np.array([-1 if link.ghost else link.source.node.index for link in self.links], np.intp)
         self.ghosts = np.array([link.ghost for link in self.links], bool)
+        self.locked = np.array([bool(link.rule and link.rule.locked) for link in self.links], bool)
         self.has_rule = np.array([link.rule is not None for link in self.links], bool)
         self._labels: dict[object, dict[Link, QPointF]] = {}
 
     def _boxes(self, nodes: dict[str, Node]) -> dict[str, Box]:
         plain, bold = QFontMetricsF(font(12)), QFontMetricsF(font(13, bold=True))
         classes = {node.key for node in self.network.outputs}
-        widths = {key: min((bold if key in classes else plain).horizontalAdvance(n.label), 200) for key, n in nodes.items()}
+        widths = {
+            key: min((bold if key in classes else plain).horizontalAdvance(n.label), 200) for key, n in nodes.items()
+        }
         front = max((widths[k] for k, n in nodes.items() if n.kind == FINDING and not self.places[k].reach), default=0)
         class_width = max((widths[key] for key in classes & nodes.keys()), default=0)
         boxes = {}
@@ -122,7 +143,9 @@ class Diagram:
     @cached_property
     def rects(self) -> np.ndarray:
         """Left, top, right and bottom of each box, with a finding's port."""
-        return np.array([(b.rect.left(), b.rect.top(), b.port.x() + 3, b.rect.bottom()) for b in self.boxes.values()]).reshape(-1, 4)
+        return np.array(
+            [(b.rect.left(), b.rect.top(), b.port.x() + 3, b.rect.bottom()) for b in self.boxes.values()]
+        ).reshape(-1, 4)
 
     @cached_property
     def bounds(self) -> QRectF:
@@ -148,7 +171,11 @@ class Diagram:
     def box_at(self, point: QPointF) -> Box | None:
         x, y, rects = point.x(), point.y(), self.rects
         inside = np.flatnonzero((rects[:, 0] - 3 <= x) & (x <= rects[:, 2]) & (rects[:, 1] <= y) & (y <= rects[:, 3]))
-        return min((self.box_list[i] for i in inside), key=lambda b: (x > b.rect.right() + 10, abs(b.port.y() - y)), default=None)
+        return min(
+            (self.box_list[i] for i in inside),
+            key=lambda b: (x > b.rect.right() + 10, abs(b.port.y() - y)),
+            default=None,
+        )
 
     def link_at(self, point: QPointF, tolerance: float, usable: np.ndarray, *, straight: bool) -> Link | None:
         if not usable.any():
@@ -165,10 +192,17 @@ class Diagram:
             cell, half = 4 * scale, np.array(LABEL) * scale / 2
 
             def cells(left: float, top: float, right: float, bottom: float) -> set[tuple[int, int]]:
-                return set(product(range(int(left // cell), int(right // cell) + 1), range(int(top // cell), int(bottom // cell) + 1)))
+                return set(
+                    product(
+                        range(int(left // cell), int(right // cell) + 1),
+                        range(int(top // cell), int(bottom // cell) + 1),
+                    )
+                )
 
             near = {box for index in wanted for box in (self.links[index].source, self.links[index].target)}
-            boxes = [box for box in (self.boxes.values() if len(self.boxes) < 200 else near) if box.node.kind != FINDING]
+            boxes = [
+                box for box in (self.boxes.values() if len(self.boxes) < 200 else near) if box.node.kind != FINDING
+            ]
             used = set().union(*(cells(*box.rect.getCoords()) for box in boxes))  # type: ignore[misc]
             found = {}
             for index in wanted:

@@ -25,7 +25,11 @@ def shown_nodes(network: Network, focus: str, collapsed: Collection[str]) -> set
     """What the `focus` node, or any conclusion, depends on, short of collapsed terms. None for all."""
     if focus not in network.by_key and not any(key in network.by_key for key in collapsed):
         return None
-    tops = [network.by_key[focus]] if focus in network.by_key else [n for n in network.nodes if not network.users[n] or n in network.outputs]
+    tops = (
+        [network.by_key[focus]]
+        if focus in network.by_key
+        else [n for n in network.nodes if not network.users[n] or n in network.outputs]
+    )
     shown = set(tops)
     for node in reversed(network.nodes):
         if node in shown and (node.key not in collapsed or node.key == focus):
@@ -54,7 +58,7 @@ class Drawing:
         if pinned is not self._pinned and pinned:
             self.places = {**self.places, **pinned}
         elif nodes != self._laid_out and not pinned:
-            grown = len(network.nodes) > 1.5 * len(expert.nodes) or not self._laid_out and self.places
+            grown = len(network.nodes) > 1.5 * len(expert.nodes) or (not self._laid_out and self.places)
             self.places = arrange(network if grown else expert)
         self._laid_out, self._pinned = nodes, pinned
         for each in (network, expert):
@@ -66,7 +70,9 @@ class Drawing:
         self._leaving = [(each, since) for each, since in self._leaving[-3:] if now - since < SECONDS]
         if self._network is not None and self._network is not network:
             changed = self._network.base.by_id.keys() ^ network.base.by_id.keys()
-            self._changed_at = {id_: at for id_, at in self._changed_at.items() if now - at < SECONDS} | dict.fromkeys(changed, now)
+            self._changed_at = {id_: at for id_, at in self._changed_at.items() if now - at < SECONDS} | dict.fromkeys(
+                changed, now
+            )
             if not changed <= network.base.by_id.keys():
                 self._leaving.append((self._network, now))
         self._network = network
@@ -76,7 +82,13 @@ class Drawing:
         return bool(self._leaving)
 
     def picture(
-        self, engine: Engine, expert: Network, pinned: Mapping[str, Place], marks: Marks, selected: Item | None, focus: str = ""
+        self,
+        engine: Engine,
+        expert: Network,
+        pinned: Mapping[str, Place],
+        marks: Marks,
+        selected: Item | None,
+        focus: str = "",
     ) -> RulePicture:
         network = engine.network
         self._note_changes(network)
@@ -90,4 +102,6 @@ class Drawing:
             key = (network, earlier, id(pinned), self._laid_out, focus, marks.collapsed)
             self._diagrams = {key: diagram}
             self._added = network.base.by_id.keys() - expert.base.by_id.keys()
-        return RulePicture(self._diagrams[key], engine.cf, replace(marks, added=self._added, changed_at=self._changed_at), selected)
+        return RulePicture(
+            self._diagrams[key], engine.cf, replace(marks, added=self._added, changed_at=self._changed_at), selected
+        )

@@ -5,7 +5,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, QStringListModel, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QFocusEvent, QFontDatabase, QHelpEvent, QKeyEvent, QKeySequence, QSyntaxHighlighter, QTextCharFormat, QTextCursor
+from PySide6.QtGui import (
+    QColor,
+    QFocusEvent,
+    QFontDatabase,
+    QHelpEvent,
+    QKeyEvent,
+    QKeySequence,
+    QSyntaxHighlighter,
+    QTextCharFormat,
+    QTextCursor,
+)
 from PySide6.QtWidgets import QCompleter, QPlainTextEdit, QTextEdit, QToolTip
 
 from model.rules.grammar import tokens
@@ -147,7 +157,9 @@ class RuleEditor(QPlainTextEdit):
 
     def _insert(self, word: str) -> None:
         cursor = self.textCursor()
-        cursor.movePosition(QTextCursor.MoveOperation.Left, QTextCursor.MoveMode.KeepAnchor, len(self._line_so_far()[1]))
+        cursor.movePosition(
+            QTextCursor.MoveOperation.Left, QTextCursor.MoveMode.KeepAnchor, len(self._line_so_far()[1])
+        )
         cursor.insertText(f"{word} ")
 
     def _offer(self, *, forced: bool) -> None:
@@ -199,7 +211,9 @@ class RuleEditor(QPlainTextEdit):
                 return False
         elif isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
             line = self.cursorForPosition(event.pos()).blockNumber() + 1
-            QToolTip.showText(event.globalPos(), tip("\n".join(mark.text for mark in self._marks if mark.line == line)), self)
+            QToolTip.showText(
+                event.globalPos(), tip("\n".join(mark.text for mark in self._marks if mark.line == line)), self
+            )
             return True
         return super().event(event)
 

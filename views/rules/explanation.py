@@ -13,7 +13,9 @@ MOST_LINES = 400
 
 
 def _steps(step: Step, depth: int) -> Iterator[str]:
-    text = link(f"rule {step.rule}", step.rule) + escape(step.text[len(step.rule) :]) if step.rule else escape(step.text)
+    text = (
+        link(f"rule {step.rule}", step.rule) + escape(step.text[len(step.rule) :]) if step.rule else escape(step.text)
+    )
     colour = theme.colours.muted if depth and not step.steps and not step.rule else theme.colours.ink
     yield f'<p style="margin: {2 if depth else 6}px 0 0 {min(depth, 8) * 9}px; color: {colour}">{text}</p>'
     for each in step.steps:
@@ -25,9 +27,18 @@ def explanation_html(name: str, found: Explanation) -> str:
     parts = [paragraph(f"{name}: {seen.verdict}", bold=True, above=0)]
     if found.actual:
         right = seen.choice >= 0 and seen.case.truth(seen.engine.classes)[0] == seen.choice
-        parts.append(paragraph("That is right." if right else f"That is wrong: it is {found.actual}.", colours.held_out if right else colours.error))
+        parts.append(
+            paragraph(
+                "That is right." if right else f"That is wrong: it is {found.actual}.",
+                colours.held_out if right else colours.error,
+            )
+        )
     rival = seen.engine.classes[found.rival] if found.rival is not None else ""
-    ranking = [(n, cf) for index, (n, cf) in enumerate(seen.ranking) if cf or index < 2 or fold(n) in (fold(found.actual), fold(rival))]
+    ranking = [
+        (n, cf)
+        for index, (n, cf) in enumerate(seen.ranking)
+        if cf or index < 2 or fold(n) in (fold(found.actual), fold(rival))
+    ]
     cells = "".join(
         f'<tr><td align="right" style="color: {theme.sign(cf)}">{figure(cf)}&nbsp;&nbsp;</td><td>{escape(each)}&nbsp;&nbsp;</td>'
         f"<td>{link(f'why {each}', 'why not?') * (each != rival and (index > 0 or seen.choice < 0))}</td></tr>"
@@ -41,5 +52,7 @@ def explanation_html(name: str, found: Explanation) -> str:
     lines = [line for step in seen.hows() for line in _steps(step, 0)]
     parts += [paragraph("HOW", bold=True, above=10), *lines[:MOST_LINES]] if lines else []
     if len(lines) > MOST_LINES:
-        parts.append(paragraph(f"{len(lines) - MOST_LINES:,} more lines: “priorbench explain” prints them all.", colours.muted))
+        parts.append(
+            paragraph(f"{len(lines) - MOST_LINES:,} more lines: “priorbench explain” prints them all.", colours.muted)
+        )
     return "".join(parts)

@@ -8,7 +8,7 @@ from model.rules.soften import is_logical
 from model.rules.syntax import RuleBase
 from model.words import count
 from views.rules.editor import RuleEditor
-from views.widgets.parts import Slot, ok_cancel, Choice, column, describe, label, row, show_text
+from views.widgets.parts import Choice, column, describe, label, ok_cancel, row, show_text
 
 
 class RuleImportDialog(QDialog):
@@ -18,9 +18,15 @@ class RuleImportDialog(QDialog):
         super().__init__(parent, windowTitle=f"Rules from {name}")
         self.base = RuleBase()
         self.scale = Choice("Scale of the CFs", [(1, "CFs from −1 to 1"), (100, "CFs from −100 to 100")], width=17)
-        self.classes_in = Choice("A matrix has", [(None, "Matrix: detect"), ("rows", "Classes in rows"), ("columns", "Classes in columns")], width=15)
+        self.classes_in = Choice(
+            "A matrix has",
+            [(None, "Matrix: detect"), ("rows", "Classes in rows"), ("columns", "Classes in columns")],
+            width=15,
+        )
         self.soften = QCheckBox("Soften the logical rules")
-        describe(self.soften, "Soften", "All-or-nothing rules become evidence that adds up, so that a partial match counts")
+        describe(
+            self.soften, "Soften", "All-or-nothing rules become evidence that adds up, so that a partial match counts"
+        )
         self.summary, self.problem = label(role="heading"), label(role="error")
         self.text, self.notes = RuleEditor(), QPlainTextEdit(readOnly=True)
         self.text.setReadOnly(True)
@@ -31,7 +37,18 @@ class RuleImportDialog(QDialog):
         self.ok = buttons.button(QDialogButtonBox.StandardButton.Ok)
         self.ok.setEnabled(False)
         top = row(self.scale, self.classes_in, None)
-        self.setLayout(column(top, self.summary, self.text, self.notes, self.problem, row(self.soften, None, buttons), margin=12, spacing=8))
+        self.setLayout(
+            column(
+                top,
+                self.summary,
+                self.text,
+                self.notes,
+                self.problem,
+                row(self.soften, None, buttons),
+                margin=12,
+                spacing=8,
+            )
+        )
         self.classes_in.setVisible(tabular)
         self.resize(820, 560)
         for choice in (self.scale, self.classes_in):

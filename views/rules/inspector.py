@@ -17,7 +17,21 @@ from model.rules.syntax import Rule
 from model.words import brief, percent
 from views.theme import theme
 from views.widgets.cf_slider import CfSlider
-from views.widgets.parts import Hint, Prose, button, column, describe, folded, holder, label, link, paragraph, row, show_text, spin_box
+from views.widgets.parts import (
+    Hint,
+    Prose,
+    button,
+    column,
+    describe,
+    folded,
+    holder,
+    label,
+    link,
+    paragraph,
+    row,
+    show_text,
+    spin_box,
+)
 from views.widgets.sparkline import Sparkline
 
 
@@ -81,12 +95,16 @@ class RulePage(QWidget):
         self.equations.setVisible(bool(equations))
 
     def show_measures(self, accuracies: Floats, cf: float, table: Table, fires: Ints) -> None:
-        self.sweep.show_curve(SWEEP, accuracies, ("CF −1", "CF 1", percent(accuracies.min()), percent(accuracies.max())), cf)
+        self.sweep.show_curve(
+            SWEEP, accuracies, ("CF −1", "CF 1", percent(accuracies.min()), percent(accuracies.max())), cf
+        )
         self.use.show_html(f"Fires on {len(fires):,} training cases{': ' * bool(len(fires))}{_cases(table, fires, 4)}.")
 
     def show_history(self, history: RuleHistory) -> None:
         events = [paragraph(f"Epoch {epoch}: {event.text}") for epoch, event in history.events[-8:]]
-        self.past.show_html(paragraph("History", theme.colours.muted, above=0) + paragraph(history.origin) + "".join(events))
+        self.past.show_html(
+            paragraph("History", theme.colours.muted, above=0) + paragraph(history.origin) + "".join(events)
+        )
         cfs = np.array([cf for _, cf in history.cfs])
         moved = len(np.unique(cfs[~np.isnan(cfs)])) > 1
         self.path.setVisible(moved)
@@ -104,10 +122,14 @@ class NodePage(QWidget):
         super().__init__()
         self.title, self.text, self.rules = label(role="heading"), label(role="muted"), Prose("Rules", fitted=True)
         self.rename = button("Rename…", self.rename_wanted.emit, "Rename this term everywhere (F2)")
-        self.collapse = button("Collapse", self.collapse_wanted.emit, "Fold away, or bring back, the rules below this term (Enter)")
+        self.collapse = button(
+            "Collapse", self.collapse_wanted.emit, "Fold away, or bring back, the rules below this term (Enter)"
+        )
         self.forbid = _check_box("Forbid this column", "Training will add no rule that tests this column")
         self.forbid.clicked.connect(self.forbid_wanted)
-        self.setLayout(column(self.title, self.text, row(self.rename, self.collapse, self.forbid, None), self.rules, None))
+        self.setLayout(
+            column(self.title, self.text, row(self.rename, self.collapse, self.forbid, None), self.rules, None)
+        )
 
 
 class OverviewPage(QWidget):
@@ -117,21 +139,44 @@ class OverviewPage(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.title, self.hint, self.text, self.effect = label(role="heading"), Hint(), label(), Prose("Accuracy", fitted=True)
-        self.soften = button("Soften the logical rules", self.soften_wanted.emit, "Let partial matches of all-or-nothing rules count as evidence")
+        self.title, self.hint, self.text, self.effect = (
+            label(role="heading"),
+            Hint(),
+            label(),
+            Prose("Accuracy", fitted=True),
+        )
+        self.soften = button(
+            "Soften the logical rules",
+            self.soften_wanted.emit,
+            "Let partial matches of all-or-nothing rules count as evidence",
+        )
         self.mapping = button("Map labels…", self.mapping_wanted.emit, "Say which conclusion each label stands for")
         self.seed = spin_box("Seed", 0, 999_999, lambda value: self.setting_changed.emit("seed", value))
         self.switches = {
             "delete": _check_box("Delete rules", "Let training delete rules"),
             "add": _check_box("Add rules", "Let training add rules"),
-            "upstart": _check_box("Hidden terms and conjunctions", "When single tests no longer help: UPSTART, and then joined tests"),
+            "upstart": _check_box(
+                "Hidden terms and conjunctions", "When single tests no longer help: UPSTART, and then joined tests"
+            ),
         }
         form = QFormLayout()
         for name, box in self.switches.items():
             box.clicked.connect(lambda on, name=name: self.setting_changed.emit(name, on))
             form.addRow(box)
         form.addRow("Seed", self.seed)
-        self.setLayout(column(self.title, self.hint, self.mapping, self.text, self.effect, self.soften, folded("Settings", form), None, spacing=8))
+        self.setLayout(
+            column(
+                self.title,
+                self.hint,
+                self.mapping,
+                self.text,
+                self.effect,
+                self.soften,
+                folded("Settings", form),
+                None,
+                spacing=8,
+            )
+        )
 
 
 class RuleInspector(QWidget):

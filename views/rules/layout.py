@@ -11,7 +11,7 @@ from model.rapture.network import FINDING, TERM, Network, Node
 
 SLOT = 10.0  # Findings stand on slots. Even slots are the front row, and odd ones stand behind it.
 SLOTS = 54  # that fit on a small screen
-WIDTH = 860.0
+WIDTH = 990.0
 BEHIND = 1.0
 Places = dict[str, Place]
 
@@ -31,7 +31,9 @@ def _room(node: Node, network: Network) -> float:
 def _layers(nodes: list[Node], network: Network) -> list[list[Node]]:
     depth: dict[Node, int] = {}
     for node in nodes:
-        depth[node] = 0 if node.kind == FINDING else 1 + max((depth.get(source, 0) for source in node.sources), default=0)
+        depth[node] = (
+            0 if node.kind == FINDING else 1 + max((depth.get(source, 0) for source in node.sources), default=0)
+        )
     last = max([1, *depth.values()])
     layers: list[list[Node]] = [[] for _ in range(last + 1)]
     written = {node: index for index, node in enumerate([*network.outputs, *network.by_key.values()][::-1])}
@@ -60,7 +62,9 @@ def _order(layers: list[list[Node]], network: Network) -> dict[Node, float]:
     for sweep in range(9 if len(links) < 2000 else 3):
         backwards = sweep % 2 == 0
         for layer in layers[-2::-1] if backwards else layers[1:]:
-            near = {n: [y[m] for m in (network.users[n] if backwards else n.sources) if m in y] or [y[n]] for n in layer}
+            near = {
+                n: [y[m] for m in (network.users[n] if backwards else n.sources) if m in y] or [y[n]] for n in layer
+            }
             layer.sort(key=lambda node, near=near: fmean(near[node]))  # type: ignore[misc]
             _spread(layer, y)
         if backwards and (fewest is None or _crossings(links, y) < fewest):
@@ -79,27 +83,32 @@ def _apart(wanted: list[float], gaps: list[float], height: float) -> list[float]
 
 def arrange(network: Network, shown: Collection[Node] | None = None) -> Places:
     """A fresh layout of the nodes that are `shown`, or of all."""
-    layers = _layers([node for node in network.nodes if shown is None or node in shown], network)
+    nodes = [node for node in network.nodes if shown is None or node in shown]
+    layers = _layers([node for node in nodes if not _is_stub(node, network)], network)
     order = _order(layers, network)
     for layer in layers:
         layer.sort(key=lambda node: order[node])
     findings, inner = layers[0], [layer for layer in layers[1:] if layer]
     tallest = max((sum(_room(node, network) for node in layer) for layer in inner), default=0)
     # Small networks leave gaps for the findings that training will add.
-    slots = int(max(min(max(3.2 * len(findings), 4 * len(network.outputs), 24), SLOTS - 6), len(findings), tallest / SLOT - 3))
+    slots = int(
+        max(min(max(3.2 * len(findings), 4 * len(network.outputs), 24), SLOTS - 6), len(findings), tallest / SLOT - 3)
+    )
     step = 2 if 2 * len(findings) <= SLOTS else 1
     slots = max(slots, step * len(findings)) if step == 2 else len(findings)
     taken = step * np.linspace(0, (slots - 1) // step, len(findings)).round() if len(findings) > 1 else [slots // 4 * 2]
     places = {node.key: Place(0, slot * SLOT, slot % 2 * BEHIND) for node, slot in zip(findings, taken, strict=False)}
     widths = [max(map(width_of, layer)) for layer in inner]
     labels = max(map(width_of, findings), default=150) * (3 - step)
-    across = max(WIDTH * slots / SLOTS, 700) - labels - sum(widths)
+    across = max(WIDTH * slots / SLOTS, 720 if step == 2 else WIDTH) - labels - sum(widths)
     shares = np.array([1.6, *[1.0] * len(inner)][: len(inner)])
     x, height = 0.0, (slots - 1) * SLOT
     for layer, width, gap in zip(inner, widths, np.maximum(across * shares / max(shares.sum(), 1), 62), strict=True):
         x += gap + width / 2
         wanted = [
-            fmean(near) if (near := [places[s.key].y for s in node.sources if s.key in places]) else order[node] * height
+            fmean(near)
+            if (near := [places[s.key].y for s in node.sources if s.key in places])
+            else order[node] * height
             for node in layer
         ]
         if layer is inner[-1] and len(layer) > 2:
@@ -109,14 +118,24 @@ def arrange(network: Network, shown: Collection[Node] | None = None) -> Places:
         for index, y in zip(ranked, _apart([wanted[i] for i in ranked], rooms, height), strict=True):
             places[layer[index].key] = Place(float(x), float(y))
         x += width / 2
-    return places
+    stubs = {node: network.users[node][0] for node in nodes if _is_stub(node, network)}
+    return places | {node.key: _beside(places[user.key], user) for node, user in stubs.items()}
+
+
+def _is_stub(node: Node, network: Network) -> bool:
+    """A lone `always` stands beside its class, where its link need cross no layer."""
+    return node.premise is None and len(network.users[node]) == 1 and len(network.nodes) > 12
+
+
+def _beside(place: Place, node: Node) -> Place:
+    return Place(place.x - width_of(node) / 2 - 80, place.y + 44)
 
 
 def extend(places: Mapping[str, Place], network: Network) -> Places:
     """`places`, unmoved, with a free place for each node that has none."""
     result = dict(places)
     new = [node for node in network.nodes if node.key not in places]
-    taken = {round(place.y / SLOT) for key, place in places.items() if key.startswith("finding")}
+    taken = {round(place.y / SLOT) for key, place in places.items() if key.startswith("finding") and abs(place.x) < 60}
     columns: dict[float, list[float]] = {}
     for key, place in places.items():
         if not key.startswith("finding"):
@@ -126,7 +145,9 @@ def extend(places: Mapping[str, Place], network: Network) -> Places:
         users = [result[user.key] for user in network.users[node] if user.key in result]
         near = users[:1] or [result[source.key] for source in node.sources if source.key in result]
         wanted = fmean(place.y for place in near) if near else height / 2
-        if node.kind == FINDING:
+        if _is_stub(node, network) and users:
+            result[node.key] = _beside(users[0], network.users[node][0])
+        elif node.kind == FINDING:
             slot = _free_slot(taken, wanted, height)
             taken.add(slot)
             result[node.key] = Place(0, slot * SLOT, slot % 2 * BEHIND)

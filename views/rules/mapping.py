@@ -22,17 +22,23 @@ class LabelMapping(Slot):
     def labels(self) -> dict[str, str]:
         return {name: str(choice.key) for name, choice in self.choices.items() if choice.key != name}
 
-    def show_labels(self, labels: Sequence[str], conclusions: Sequence[str], chosen: Mapping[str, str], across: int = 4) -> None:
+    def show_labels(
+        self, labels: Sequence[str], conclusions: Sequence[str], chosen: Mapping[str, str], across: int = 4
+    ) -> None:
         """Asks only where some conclusion matches no label."""
         known = set(map(fold, conclusions))
         unmatched = [each for each in labels if fold(each) not in known] if known - set(map(fold, labels)) else []
         self.choices, parts = {}, []
         for name in unmatched[:MOST_LABELS]:
-            choice = self.choices[name] = Choice(f"The label {name} means", [(name, "(itself)"), *((each, each) for each in conclusions)])
+            choice = self.choices[name] = Choice(
+                f"The label {name} means", [(name, "(itself)"), *((each, each) for each in conclusions)]
+            )
             choice.show_key(chosen.get(name, name))
             choice.chosen.connect(self.changed)
             parts.append(holder(row(label(f"“{name[:16]}” means", wrap=False), choice)))
-        self.fill(column(*(row(*parts[start : start + across], None, spacing=14) for start in range(0, len(parts), across))))
+        self.fill(
+            column(*(row(*parts[start : start + across], None, spacing=14) for start in range(0, len(parts), across)))
+        )
 
 
 class MappingDialog(QDialog):

@@ -41,7 +41,11 @@ class RuleCanvas(Canvas):
     def show_picture(self, picture: Picture, *, refit: bool = False) -> None:
         super().show_picture(picture, refit=refit)
         item = picture.selected
-        link = picture.diagram.by_rule.get(item.key) if isinstance(picture, RulePicture) and item and item.kind == "rule" else None
+        link = (
+            picture.diagram.by_rule.get(item.key)
+            if isinstance(picture, RulePicture) and item and item.kind == "rule"
+            else None
+        )
         self.editor.setVisible(link is not None and not link.ghost)
         if link and not link.ghost and isinstance(picture, RulePicture):
             self.cf.show_cf(float(picture.cfs[link.number]))
@@ -69,7 +73,11 @@ class RuleCanvas(Canvas):
 
     def _target(self, point: QPointF) -> Box | None:
         box = self._box_at(point)
-        return box if box and self._carried and box.node.kind == TERM and box.node.key != self._carried[0].node.key else None
+        return (
+            box
+            if box and self._carried and box.node.kind == TERM and box.node.key != self._carried[0].node.key
+            else None
+        )
 
     def drag(self, start: QPointF, now: QPointF) -> None:
         box = self._carried[0] if self._carried else None if self._dragging else self._box_at(start)
@@ -95,7 +103,15 @@ class RuleCanvas(Canvas):
         painter.setBrush(faded(theme.colours.paper, 0.85))
         if target := self._target(now):
             painter.drawLine(box.port, QPointF(target.rect.left(), target.port.y()))
-            write(painter, target.rect.translated(0, -24).adjusted(-60, 0, 60, 0), "add a rule", 12, accent, Qt.AlignmentFlag.AlignHCenter, bold=True)
+            write(
+                painter,
+                target.rect.translated(0, -24).adjusted(-60, 0, 60, 0),
+                "add a rule",
+                12,
+                accent,
+                Qt.AlignmentFlag.AlignHCenter,
+                bold=True,
+            )
         else:
             rect = box.rect.translated(self.to_picture(now) - self.to_picture(start)).adjusted(-4, -2, 4, 2)
             painter.drawRoundedRect(rect, 6, 6)

@@ -81,7 +81,10 @@ class RulePicture(Picture):
         """Per link, whether it is drawn at full strength."""
         strong, values = np.ones(len(self.cfs), bool), self.marks.values
         if self.lit is not None:
-            strong = np.array([link.source.node.key in self.lit and link.target.node.key in self.lit for link in self.diagram.links], bool)
+            strong = np.array(
+                [link.source.node.key in self.lit and link.target.node.key in self.lit for link in self.diagram.links],
+                bool,
+            )
         elif values is not None:
             strong = np.append(values, 0)[self.diagram.source_indices] > self.diagram.network.base.threshold
         return strong
@@ -95,11 +98,15 @@ class RulePicture(Picture):
     def paint(self, painter: QPainter, zoom: float, visible: QRectF) -> None:
         self.moving = False
         ends = self.diagram.ends
-        in_view = self.visible & (ends[:, 1::2].max(axis=1) > visible.top()) & (ends[:, 1::2].min(axis=1) < visible.bottom())
+        in_view = (
+            self.visible & (ends[:, 1::2].max(axis=1) > visible.top()) & (ends[:, 1::2].min(axis=1) < visible.bottom())
+        )
         painter.setBrush(Qt.BrushStyle.NoBrush)
         if self.straight:
             self._paint_batches(painter, in_view)
-        single = in_view & self.strong & bool(self.lit is not None and self.strong.sum() < 60) if self.straight else in_view
+        single = (
+            in_view & self.strong & bool(self.lit is not None and self.strong.sum() < 60) if self.straight else in_view
+        )
         for index in sorted(np.flatnonzero(single).tolist(), key=lambda index: bool(self.strong[index])):
             self._paint_link(painter, index)
         rects, boxes = self.diagram.rects, self.diagram.box_list
@@ -116,7 +123,9 @@ class RulePicture(Picture):
         level = np.nan_to_num(np.copysign(1 + np.ceil(np.abs(self.cfs) * 4) * self.strong, self.cfs))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         for each in sorted(np.unique(level[in_view]).tolist(), key=abs):
-            colour = blend(theme.sign(each) if each else colours.muted, colours.paper, 0.7 if not each else 1.12 - 0.22 * abs(each))
+            colour = blend(
+                theme.sign(each) if each else colours.muted, colours.paper, 0.7 if not each else 1.12 - 0.22 * abs(each)
+            )
             painter.setPen(QPen(colour, 0))
             painter.drawLines(lines[in_view & (level == each)].tolist())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, True)
@@ -140,8 +149,14 @@ class RulePicture(Picture):
         progress, path = self._progress(link), link.line_path if self.straight else link.path
         item = link.rule and Item("rule", link.rule.id)
         if item and item in (self.selected, self.hovered):
-            painter.strokePath(path, QPen(faded(colours.accent, 0.3 if item == self.selected else 0.16), _width(np.nan_to_num(cf)) + 8))
-        opacity = (0.9 if self.strong[index] else 0.16) if self.marks.values is None else 0.16 + 0.74 * self.strong[index] * self._flow(link.ends[0] + 40)
+            painter.strokePath(
+                path, QPen(faded(colours.accent, 0.3 if item == self.selected else 0.16), _width(np.nan_to_num(cf)) + 8)
+            )
+        opacity = (
+            (0.9 if self.strong[index] else 0.16)
+            if self.marks.values is None
+            else 0.16 + 0.74 * self.strong[index] * self._flow(link.ends[0] + 40)
+        )
         if link.ghost:
             painter.strokePath(path, _pen(faded(colours.muted, 0.6 if self.strong[index] else 0.25), 1.2, ghost=True))
             if progress < 1:
@@ -153,13 +168,21 @@ class RulePicture(Picture):
                 path = path.trimmed(0, progress)
                 painter.strokePath(path, QPen(faded(colours.accent, 0.7 * (1 - progress**3)), 7))
             if link.rule.id in self.marks.before:
-                painter.strokePath(path, QPen(faded(colours.muted, 0.22 * opacity), _width(self.marks.before[link.rule.id])))
+                painter.strokePath(
+                    path, QPen(faded(colours.muted, 0.22 * opacity), _width(self.marks.before[link.rule.id]))
+                )
             painter.strokePath(path, _pen(faded(theme.sign(cf), opacity), _width(cf), negative=cf < 0))
 
     def _paint_box(self, painter: QPainter, box: Box) -> None:
         node, colours, item = box.node, theme.colours, Item("node", box.node.key)
-        value = 0.0 if self.marks.values is None or box.ghost else float(self.marks.values[node.index]) * self._flow(box.port.x())
-        dim = box.ghost or (node.key not in self.lit if self.lit is not None else self.marks.values is not None and not value)
+        value = (
+            0.0
+            if self.marks.values is None or box.ghost
+            else float(self.marks.values[node.index]) * self._flow(box.port.x())
+        )
+        dim = box.ghost or (
+            node.key not in self.lit if self.lit is not None else self.marks.values is not None and not value
+        )
         ink = blend(colours.ink, colours.paper, 0.6 if dim else 0)
         if item in (self.selected, self.hovered):
             painter.setPen(Qt.PenStyle.NoPen)
@@ -175,13 +198,28 @@ class RulePicture(Picture):
             write(painter, box.rect, node.label, 12, ink, Qt.AlignmentFlag.AlignRight)
         else:
             winner = box.is_class and self.marks.winner >= 0 and self.diagram.network.outputs[self.marks.winner] is node
-            painter.setPen(QPen(ink if box.is_class else blend(colours.muted, colours.paper, 0.6 if dim else 0.2), 2.4 if winner else 1))
-            painter.setBrush(blend(colours.node if node.kind == TERM else colours.paper, theme.sign(value), 0.45 * abs(value)))
+            painter.setPen(
+                QPen(
+                    ink if box.is_class else blend(colours.muted, colours.paper, 0.6 if dim else 0.2),
+                    2.4 if winner else 1,
+                )
+            )
+            painter.setBrush(
+                blend(colours.node if node.kind == TERM else colours.paper, theme.sign(value), 0.45 * abs(value))
+            )
             radius = 6 if node.kind == TERM else 9
             if node.key in self.marks.collapsed:
                 painter.drawRoundedRect(box.rect.translated(-4, 3), radius, radius)
             painter.drawRoundedRect(box.rect, radius, radius)
-            write(painter, box.rect.adjusted(2, 0, -2, 0), node.label, 13 if box.is_class else 12 if node.kind == TERM else 10, ink, CENTRE, bold=box.is_class)
+            write(
+                painter,
+                box.rect.adjusted(2, 0, -2, 0),
+                node.label,
+                13 if box.is_class else 12 if node.kind == TERM else 10,
+                ink,
+                CENTRE,
+                bold=box.is_class,
+            )
         if not box.ghost:
             self._paint_figures(painter, box, value)
 
@@ -190,9 +228,21 @@ class RulePicture(Picture):
         node, deltas = box.node, self.marks.deltas
         if self.marks.values is not None and node.kind == TERM and (value or box.is_class):
             last = box.is_class and not self.diagram.network.users[node]
-            where = QRectF(box.rect.right() + 6, box.rect.top(), 46, 28) if last else box.rect.translated(0, -box.rect.height() / 2 - 7)
+            where = (
+                QRectF(box.rect.right() + 6, box.rect.top(), 46, 28)
+                if last
+                else box.rect.translated(0, -box.rect.height() / 2 - 7)
+            )
             align = Qt.AlignmentFlag.AlignLeft if last else CENTRE
-            write(painter, where, brief(value), 12 if last else 10, theme.sign(value) if value else theme.colours.muted, align, bold=True)
+            write(
+                painter,
+                where,
+                brief(value),
+                12 if last else 10,
+                theme.sign(value) if value else theme.colours.muted,
+                align,
+                bold=True,
+            )
         if deltas is not None and node.kind != FINDING and abs(delta := float(deltas[node.index])) > 1e-9:
             share = (perf_counter() - self.marks.flow_at) / SECONDS - 1.2  # Error flows back once belief has arrived.
             self.moving |= share < 1
@@ -202,7 +252,7 @@ class RulePicture(Picture):
 
     def _paint_labels(self, painter: QPainter, zoom: float, drawn: np.ndarray) -> None:
         links, colours = self.diagram.links, theme.colours
-        rules = drawn & ~np.isnan(self.cfs)
+        rules = drawn & ~np.isnan(self.cfs) & ~(self.diagram.locked & (self.cfs == 1))  # A definition needs no figure.
         crowded = zoom < 1.5 and (rules & self.strong).sum() > FEW_LINKS
         wanted = [i for i in np.flatnonzero(rules & self.strong).tolist() if not crowded or self._stands_out(links[i])]
         scale = 1 / round(max(zoom / 1.5, 1) * 2) * 2
@@ -218,21 +268,28 @@ class RulePicture(Picture):
             painter.translate(point)
             painter.scale(scale, scale)
             painter.setOpacity(self._progress(link) ** 3)
-            painter.setPen(QPen(QColor(colours.ink if link.rule.locked else theme.sign(cf)), 1.4 if link.rule.locked else 0.7))
+            painter.setPen(
+                QPen(QColor(colours.ink if link.rule.locked else theme.sign(cf)), 1.4 if link.rule.locked else 0.7)
+            )
             painter.setBrush(QColor(theme.sign(cf) if added else colours.paper))
             painter.drawRoundedRect(box, *(2, 2) if link.rule.locked else (7, 7))
             write(painter, box, f"{cf:.2f}".replace("-", "−"), 10, colours.paper if added else colours.ink, CENTRE)
             painter.restore()
 
     def _stands_out(self, link: Link) -> bool:
-        return link.source.node.kind == TERM or (len(self.marks.added) <= 15 and link.rule is not None and link.rule.id in self.marks.added)
+        return link.source.node.kind == TERM or (
+            len(self.marks.added) <= 15 and link.rule is not None and link.rule.id in self.marks.added
+        )
 
     def _middle(self, link: Link) -> QPointF:
         return link.line.center() if self.straight else link.path.pointAtPercent(0.5)
 
     def _paint_legend(self, painter: QPainter) -> None:
         colours, y, x = theme.colours, self.bounds.bottom() - 10, self.bounds.left() + 12
-        entries = [("for", _pen(QColor(colours.positive), 3)), ("against", _pen(QColor(colours.negative), 3, negative=True))]
+        entries = [
+            ("for", _pen(QColor(colours.positive), 3)),
+            ("against", _pen(QColor(colours.negative), 3, negative=True)),
+        ]
         if self.diagram.ghosts.any():
             entries.append(("deleted", _pen(QColor(colours.muted), 1.2, ghost=True)))
         if self.marks.added:
@@ -245,13 +302,24 @@ class RulePicture(Picture):
             painter.drawLine(QPointF(x + inset, y), QPointF(x + 24 - inset, y))
             write(painter, QRectF(x + 29, y - 8, 60, 16), text, 11, colours.muted)
             x += 45 + painter.fontMetrics().horizontalAdvance(text)
-        write(painter, QRectF(x, y - 8, self.bounds.right() - x - 12, 16), self.marks.caption, 11, colours.muted, Qt.AlignmentFlag.AlignRight)
+        write(
+            painter,
+            QRectF(x, y - 8, self.bounds.right() - x - 12, 16),
+            self.marks.caption,
+            11,
+            colours.muted,
+            Qt.AlignmentFlag.AlignRight,
+        )
 
     def hit(self, point: QPointF, tolerance: float) -> Item | None:
         if box := self.diagram.box_at(point):
             return Item("node", box.node.key)
-        on_label = (each for each, at in self._labels.items() if abs(at.x() - point.x()) < 16 and abs(at.y() - point.y()) < 7)
-        link = next(on_label, None) or self.diagram.link_at(point, tolerance, self.visible & self.diagram.has_rule, straight=self.straight)
+        on_label = (
+            each for each, at in self._labels.items() if abs(at.x() - point.x()) < 16 and abs(at.y() - point.y()) < 7
+        )
+        link = next(on_label, None) or self.diagram.link_at(
+            point, tolerance, self.visible & self.diagram.has_rule, straight=self.straight
+        )
         return Item("rule", link.rule.id) if link and link.rule else None
 
     def place(self, item: Item) -> QPointF | None:
@@ -278,13 +346,23 @@ class RulePicture(Picture):
             return _item(beside[(beside.index(link) + dy) % len(beside)], dx) if link in beside else None
         box = diagram.boxes.get(item.key) if item else None
         if box is None:
-            return next((Item("node", each.node.key) for each in sorted(diagram.box_list, key=lambda b: (not b.is_class, b.port.y()))), None)
+            return next(
+                (
+                    Item("node", each.node.key)
+                    for each in sorted(diagram.box_list, key=lambda b: (not b.is_class, b.port.y()))
+                ),
+                None,
+            )
         if dx:
             joined = [each for each in links if (each.target if dx < 0 else each.source) is box]
             return _item(min(joined, key=lambda each: each.entry), dx) if joined else None
         ahead = [each for each in diagram.box_list if (each.port.y() - box.port.y()) * dy > 0]
         x = diagram.places[box.node.key].x
-        nearest = min(ahead, key=lambda b: abs(b.port.y() - box.port.y()) + 20 * abs(diagram.places[b.node.key].x - x), default=None)
+        nearest = min(
+            ahead,
+            key=lambda b: abs(b.port.y() - box.port.y()) + 20 * abs(diagram.places[b.node.key].x - x),
+            default=None,
+        )
         return nearest and Item("node", nearest.node.key)
 
 
@@ -300,5 +378,11 @@ def describe_node(node: Node, *, is_class: bool) -> str:
     parts = ", ".join(source.label for source in node.sources)
     if not node.k:
         return f"NOT\nHow far {parts} is not shown."
-    pick = "the least" if node.k == len(node.sources) else "the greatest" if node.k == 1 else f"number {node.k} from the top"
+    pick = (
+        "the least"
+        if node.k == len(node.sources)
+        else "the greatest"
+        if node.k == 1
+        else f"number {node.k} from the top"
+    )
     return f"{node.label}\nTakes {pick} of: {parts}."

@@ -12,7 +12,7 @@ from model.rules.syntax import Premise, Rule, Term, gate
 from model.rules.textbook import as_written
 from model.words import exact
 from views.widgets.cf_slider import CfSlider
-from views.widgets.parts import Slot, ok_cancel, Choice, button, column, label, row
+from views.widgets.parts import Choice, button, column, label, ok_cancel, row
 
 
 def _box(name: str, options: Sequence[str], hint: str) -> QComboBox:
@@ -35,7 +35,9 @@ class RuleForm(QDialog):
         self._offered = premises
         self.premises: list[QComboBox] = []
         self._premise_rows = column()
-        self.joiner = Choice("How the conditions join", [(True, "all of these hold"), (False, "any of these holds")], width=15)
+        self.joiner = Choice(
+            "How the conditions join", [(True, "all of these hold"), (False, "any of these holds")], width=15
+        )
         self.conclusion = _box("Then", conclusions, "a class, or a new term")
         self.cf, self.note = CfSlider(), QLineEdit(placeholderText="optional")
         self.preview = label(role="muted")

@@ -3,7 +3,17 @@
 from copy import copy
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QTransform, QWheelEvent
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QTransform,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from views.selection import Item
@@ -109,7 +119,9 @@ class Canvas(QWidget):
         if self._view:
             return self._view
         bounds = self._eased if self._eased.isValid() else self.picture.bounds
-        zoom = min((self.width() - 8) / bounds.width(), (self.height() - 8) / bounds.height(), 3 if theme.large else 1.5)
+        zoom = min(
+            (self.width() - 8) / bounds.width(), (self.height() - 8) / bounds.height(), 3 if theme.large else 1.5
+        )
         return zoom, bounds.center()
 
     @property
@@ -208,7 +220,9 @@ class Canvas(QWidget):
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         by_key = event.reason() == QContextMenuEvent.Reason.Keyboard
-        self.menu_wanted.emit(self.picture.selected if by_key else self.item_at(QPointF(event.pos())), event.globalPos())
+        self.menu_wanted.emit(
+            self.picture.selected if by_key else self.item_at(QPointF(event.pos())), event.globalPos()
+        )
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom_by(1.0015 ** event.angleDelta().y(), event.position())

@@ -18,7 +18,9 @@ _STYLES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DashDotLine,
 def ticks(low: float, high: float, most: int = 5) -> list[float]:
     unit = 10 ** np.floor(np.log10((high - low) / most))
     step = next(unit * each for each in (1, 2, 5, 10) if (high - low) / (unit * each) <= most)
-    return [float(f"{step * index:.10g}") + 0.0 for index in range(int(np.ceil(low / step)), int(np.floor(high / step)) + 1)]
+    return [
+        float(f"{step * index:.10g}") + 0.0 for index in range(int(np.ceil(low / step)), int(np.floor(high / step)) + 1)
+    ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +35,15 @@ class Series:
 class Chart(Picture):
     """With `groups`, x is the index of a group, and the series stand side by side as dots with whiskers."""
 
-    def __init__(self, title: str, x_name: str, y_name: str, series: Sequence[Series], groups: Sequence[str] = (), height: float = 330) -> None:
+    def __init__(
+        self,
+        title: str,
+        x_name: str,
+        y_name: str,
+        series: Sequence[Series],
+        groups: Sequence[str] = (),
+        height: float = 330,
+    ) -> None:
         self.title, self.x_name, self.y_name, self.groups = title, x_name, y_name, groups
         self.series = [each for each in series if len(each.x)]
         self.bounds = QRectF(0, 0, 760, height)
@@ -66,7 +76,9 @@ class Chart(Picture):
         picks = [i for i in range(0, len(series.x), len(series.x) // 600 + 1) if np.isfinite(series.y[i])]
         x, y = series.x[picks] + 0.6 * offset * bool(self.groups), series.y[picks]
         spread = np.nan_to_num(series.spread[picks]) if series.spread is not None else 0 * y
-        points, above, below = ([self._point(*pair) for pair in zip(x, y + way * spread, strict=True)] for way in (0, 1, -1))
+        points, above, below = (
+            [self._point(*pair) for pair in zip(x, y + way * spread, strict=True)] for way in (0, 1, -1)
+        )
         if self.groups:
             painter.setPen(QPen(pen.color(), 1.6))
             painter.drawLines([QLineF(top, bottom) for top, bottom in zip(above, below, strict=True)])
@@ -90,7 +102,14 @@ class Chart(Picture):
             write(painter, QRectF(0, y - 7, plot.left() - 6, 14), f"{tick:g}", 11, colours.muted, RIGHT)
         room = plot.width() / len(self.groups) if self.groups else 70
         for x, text in enumerate(self.groups) if self.groups else [(tick, f"{tick:,g}") for tick in ticks(*self._x, 7)]:
-            write(painter, QRectF(self._point(x, 0).x() - room / 2, plot.bottom() + 4, room, 14), text, 11, colours.muted, CENTRE)
+            write(
+                painter,
+                QRectF(self._point(x, 0).x() - room / 2, plot.bottom() + 4, room, 14),
+                text,
+                11,
+                colours.muted,
+                CENTRE,
+            )
         write(painter, QRectF(plot.left(), plot.bottom() + 22, plot.width(), 16), self.x_name, 12, align=CENTRE)
         painter.save()
         painter.translate(4, plot.bottom() + 20)

@@ -49,11 +49,19 @@ class _Cells(QAbstractTableModel):
         field = self.fields[section]
         if role == Role.TextAlignmentRole:
             return self._alignment(field)
-        return field.title if role == Role.DisplayRole else tip(field.help or field.title) if role == Role.ToolTipRole else None
+        return (
+            field.title
+            if role == Role.DisplayRole
+            else tip(field.help or field.title)
+            if role == Role.ToolTipRole
+            else None
+        )
 
     @staticmethod
     def _alignment(field: Field) -> Qt.AlignmentFlag:
-        return (Qt.AlignmentFlag.AlignRight if field.order else Qt.AlignmentFlag.AlignLeft) | Qt.AlignmentFlag.AlignVCenter
+        return (
+            Qt.AlignmentFlag.AlignRight if field.order else Qt.AlignmentFlag.AlignLeft
+        ) | Qt.AlignmentFlag.AlignVCenter
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> object:
         field, key = self.fields[index.column()], self.keys[index.row()]
@@ -152,7 +160,9 @@ class Grid(QTableView):
         self._quiet = True
         if key in self.keys:
             flags = QItemSelectionModel.SelectionFlag.ClearAndSelect | QItemSelectionModel.SelectionFlag.Rows
-            self.selectionModel().setCurrentIndex(self._cells.index(self.keys.index(key), max(self.currentIndex().column(), 0)), flags)
+            self.selectionModel().setCurrentIndex(
+                self._cells.index(self.keys.index(key), max(self.currentIndex().column(), 0)), flags
+            )
         else:
             self.selectionModel().clear()
         self._quiet = False
@@ -167,4 +177,8 @@ class Grid(QTableView):
             with QPainter(self.viewport()) as painter:
                 painter.setPen(QColor(theme.colours.muted))
                 text = "Nothing matches the filter." if self._all else self.empty
-                painter.drawText(self.viewport().rect().adjusted(20, 0, -20, 0), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text)
+                painter.drawText(
+                    self.viewport().rect().adjusted(20, 0, -20, 0),
+                    Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap,
+                    text,
+                )

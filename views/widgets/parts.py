@@ -9,11 +9,11 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QDialogButtonBox,
-    QMessageBox,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMessageBox,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -55,7 +55,7 @@ def show_text(widget: QLabel, text: str) -> None:
 
 def button(text: str, clicked: Callable[[], object], help_: str = "") -> QPushButton:
     result = QPushButton(text.replace("&", "&&"), autoDefault=False)
-    result.clicked.connect(lambda: clicked())
+    result.clicked.connect(clicked)
     describe(result, text, help_)
     return result
 
@@ -142,7 +142,9 @@ def scrolling(widget: QWidget) -> QScrollArea:
 
 def splitter(name: str, *parts: tuple[QWidget, int], vertical: bool = False) -> QSplitter:
     """Parts with their starting sizes. The largest takes up any change of size."""
-    result = QSplitter(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal, handleWidth=1, childrenCollapsible=False)
+    result = QSplitter(
+        Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal, handleWidth=1, childrenCollapsible=False
+    )
     result.setObjectName(name)
     sizes = [size for _, size in parts]
     for index, (part, size) in enumerate(parts):
@@ -189,7 +191,9 @@ class Prose(QTextBrowser):
             self.setStyleSheet("QTextBrowser { background: transparent; }")
             self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
             self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            self.document().documentLayout().documentSizeChanged.connect(lambda size: self.setFixedHeight(int(size.height()) + 2))
+            self.document().documentLayout().documentSizeChanged.connect(
+                lambda size: self.setFixedHeight(int(size.height()) + 2)
+            )
 
     def _follow(self, url: QUrl) -> None:
         if url.scheme() == "go":

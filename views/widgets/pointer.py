@@ -29,7 +29,9 @@ class Pointer(QWidget):
         self.setVisible(self.target is not None and self.target.isVisible())
         if self.target is not None:
             part = self._part or self.target.rect()
-            self.setGeometry(QRect(self.target.mapTo(self.window(), part.topLeft()), part.size()).adjusted(-2, -2, 2, 2))
+            self.setGeometry(
+                QRect(self.target.mapTo(self.window(), part.topLeft()), part.size()).adjusted(-2, -2, 2, 2)
+            )
             self.raise_()
 
     def paintEvent(self, _event: QPaintEvent) -> None:

@@ -47,4 +47,6 @@ class Sparkline(QWidget):
             if self._mark is not None:
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(QColor(colours.accent))
-                painter.drawEllipse(QPointF(float(np.interp(self._mark, x, xs)), float(np.interp(self._mark, x, ys))), 4, 4)
+                painter.drawEllipse(
+                    QPointF(float(np.interp(self._mark, x, xs)), float(np.interp(self._mark, x, ys))), 4, 4
+                )
