@@ -32,8 +32,10 @@ class Workspace(QWidget):
         for area in self._areas.values():
             self.inspectors.addWidget(area)
         self._notice_text = label(role="error")
-        self.notice = holder(row(self._notice_text, button("OK", self.notice.hide), margin=6), "hint")
-        self.notice.layout().setStretchFactor(self._notice_text, 1)  # type: ignore[union-attr]
+        notice = row(self._notice_text, margin=6)
+        self.notice = holder(notice, "hint")
+        notice.addWidget(button("OK", self.notice.hide))
+        notice.setStretchFactor(self._notice_text, 1)
         self._expiry = QTimer(self, singleShot=True, interval=12_000)
         self._expiry.timeout.connect(self.notice.hide)
         self.caption = label()
