@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 from model.project.study import CascadeStudy, RuleStudy
@@ -123,10 +124,10 @@ def actions(bench: "Workbench") -> dict[str, Action]:
         "shortcuts": Action("Help", "Keyboard shortcuts", bench.show_shortcuts),
     }
     themes = {"system": "As the system", "light": "Light", "dark": "Dark"}
-    listed |= {
-        name: Action("View/Theme", title, lambda name=name: bench.set_theme(name)) for name, title in themes.items()
-    }  # type: ignore[misc]
-    return listed | {
-        f"tab {n}": Action("", f"Tab {n}", lambda n=n: bench.show_tab_number(n), f"Ctrl+{n}", study)
-        for n in range(1, 7)
-    }  # type: ignore[misc]
+    for name, title in themes.items():
+        listed[name] = Action("View/Theme", title, partial(bench.set_theme, name))
+    for number in range(1, 7):
+        listed[f"tab {number}"] = Action(
+            "", f"Tab {number}", partial(bench.show_tab_number, number), f"Ctrl+{number}", study
+        )
+    return listed

@@ -85,7 +85,7 @@ class Jobs(QObject):
             job.cancelled = True
 
     def measure(self, name: str, scope: object, inputs: object, work: Callable[[Progress], Result]) -> Result | None:
-        """The newest result of `work` within `scope`, which may lag behind `inputs`. `measured` announces a newer one."""
+        """The newest result of `work` within `scope`, which may lag behind `inputs` until `measured`."""
         record = self._measurements.get(name)
         if record is None or record.scope != scope:
             self.cancel(name)

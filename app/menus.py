@@ -23,7 +23,8 @@ _ICONS = {
 
 
 def _icon(name: str, colour: str) -> QIcon:
-    svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="64" height="64" viewBox="0 0 16 16"><path fill="{colour}" d="{_ICONS[name]}"/></svg>'
+    path = f'<path fill="{colour}" d="{_ICONS[name]}"/>'
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="64" height="64" viewBox="0 0 16 16">{path}</svg>'
     pixmap = QPixmap()
     pixmap.loadFromData(QByteArray(svg.encode()))
     return QIcon(pixmap)

@@ -10,7 +10,7 @@ from model.project.study import status
 if TYPE_CHECKING:
     from app.workbench import Workbench
 
-KEYS = "Space runs and pauses · S steps · N goes to the next change · R resets · F11 leaves"
+KEYS = "Space runs and pauses · S steps · N goes to the next change · C steps one case · R resets · F11 leaves"
 
 
 class Presentation:
@@ -52,4 +52,11 @@ class Presentation:
             frames = self.bench.session.frames
             events = next((frame.state.events for frame in reversed(frames) if frame.state.events), ())
             told = events[0].text + f" (and {len(events) - 1} more)" * (len(events) > 1) if events else KEYS
-            self.bench.space.caption.setText(f"{told}\n{status(frames[-1])}")
+            self.bench.space.caption.setText(f"{told}\n{self._equation() or status(frames[-1])}")
+
+    def _equation(self) -> str:
+        """The update of the selected rule, after a step of one case. The inspector that shows it is hidden."""
+        update, item = self.bench.network.update, self.bench.session.selected
+        if update and item and item.key in update.network.rule_index:
+            return " ".join(update.lines(update.network.rule_index[item.key])[-2:]).replace(" The CF", ". The CF")
+        return ""

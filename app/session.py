@@ -24,12 +24,8 @@ class _Command(QUndoCommand):
 
     def __init__(self, session: "Session", text: str, after: tuple[Project, str], gesture: Hashable) -> None:
         super().__init__(text)
-        self.session, self.before, self.after, self.gesture = (
-            session,
-            (session.project, session.current),
-            after,
-            gesture,
-        )
+        self.session, self.gesture = session, gesture
+        self.before, self.after = (session.project, session.current), after
 
     def redo(self) -> None:
         self.session.show_project(*self.after)
@@ -77,7 +73,7 @@ class Session(QObject):
 
     @property
     def dataset(self) -> Dataset | None:
-        return self.study and self.project.data_of(self.study)
+        return self.project.data_of(self.study) if self.study else None
 
     @property
     def frames(self) -> tuple[Frame[Any], ...]:
@@ -126,19 +122,11 @@ class Session(QObject):
     def apply(self, text: str, change: Change, gesture: Hashable = None, *, rewind: bool = True) -> bool:
         """Make a change to what is on show. Within a `gesture`, each change replaces the one before."""
         self.editing.emit()
-        going_on = (
-            gesture is not None
-            and self._gesture
-            and self._gesture[::2] == (gesture, self.project)
-            and self.past is None
-        )
-        origin = (
-            self._gesture[1]
-            if going_on and self._gesture
-            else self.project.rewound(self.current, self.past)
-            if rewind and self.study
-            else self.project
-        )
+        origin, going_on = self.project, False
+        if gesture is not None and self._gesture and self._gesture[::2] == (gesture, origin) and self.past is None:
+            origin, going_on = self._gesture[1], True
+        elif rewind and self.study:
+            origin = origin.rewound(self.current, self.past)
         try:
             project = change(origin)
         except InputError as error:

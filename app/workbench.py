@@ -82,7 +82,7 @@ class Workbench(QObject):
         self.menus = Menus(window, actions(self), self.text.widget.editor.flush)
         self.bar = TrainBar([self.menus.actions[name] for name in ("reset", "step", "next", "run")], len(SPEEDS))
         self.presentation = Presentation(self)
-        self._shown, self.browsing = "", False
+        self._shown, self._entered, self.browsing = "", self.tab, False
         self._redraw, self._tasks = QTimer(self, singleShot=True), QTimer(self, interval=150)
         window.pages.addWidget(self.space)
         window.addToolBar(self.bar)
@@ -148,6 +148,7 @@ class Workbench(QObject):
         if study is None or self.browsing:
             return
         self._offer_tabs()
+        self._follow_tab()
         inspector = self.rule_inspector if isinstance(study, self.rule_inspector.kinds) else self.cascade_inspector
         self.space.show_inspector(inspector.widget)
         self.bar.method.show_key(study.settings.method)
@@ -157,6 +158,14 @@ class Workbench(QObject):
                 panel.refresh()
         self.presentation.refresh()
         self.lessons.refresh()
+
+    def _follow_tab(self) -> None:
+        tab, left, self._entered = self.tab, self._entered, self.tab
+        if tab is not left:
+            left.leave()
+            tab.enter()
+        curves = tab.curves and self.session.dataset is not None and not self.presentation.on
+        self.space.make_room(curves=curves, events=tab.events)
 
     def _offer_tabs(self) -> None:
         kind, tabs = type(self.session.study).__name__, self.space.tabs

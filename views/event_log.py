@@ -54,12 +54,8 @@ class EventLog(Prose):
             at, epoch, event = entries[index]
             colour = colours.muted if at > frame or (event.kind == Kind.PHASE and at != newest) else colours.ink
             anchor = '<a name="now"></a>' * bool(past and index == past[-1])
-            text = link(str(index), event.text).replace(
-                "text-decoration: none", f"text-decoration: none; color: {colour}"
-            )
-            html.append(
-                f'<p style="margin: 0 0 6px 0">{anchor}<span style="color: {colours.accent}">Epoch {epoch}</span> {text}'
-            )
+            when = f'<span style="color: {colours.accent}">Epoch {epoch}</span>'
+            html.append(f'<p style="margin: 0 0 6px 0">{anchor}{when} {link(str(index), event.text, colour)}')
             if event is self._open or (at == newest and self._open is None):
                 html += [
                     f'<br><span style="color: {colours.muted}">{escape(line)}</span>' for line in event_details(event)

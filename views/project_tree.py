@@ -18,7 +18,11 @@ class ProjectTree(QTreeWidget):
     menu_wanted = Signal(str, QPoint)
 
     def __init__(self) -> None:
-        super().__init__(headerHidden=True, rootIsDecorated=False, indentation=10, itemsExpandable=False)
+        super().__init__()
+        self.setHeaderHidden(True)
+        self.setRootIsDecorated(False)
+        self.setIndentation(10)
+        self.setItemsExpandable(False)
         self.items: dict[str, QTreeWidgetItem] = {}
         self._shown: object = None
         self._current = ""
@@ -26,7 +30,11 @@ class ProjectTree(QTreeWidget):
         self.setStyleSheet("QTreeWidget::item { padding: 3px 2px; }")
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(self._menu)
-        self.currentItemChanged.connect(lambda item: item and item.data(0, _ID) and self.picked.emit(item.data(0, _ID)))
+        self.currentItemChanged.connect(self._pick)
+
+    def _pick(self, item: QTreeWidgetItem | None) -> None:
+        if item and (id_ := item.data(0, _ID)):
+            self.picked.emit(id_)
 
     def _menu(self, point: QPoint) -> None:
         item = self.itemAt(point)
@@ -57,6 +65,8 @@ class ProjectTree(QTreeWidget):
                     heading.setFlags(Qt.ItemFlag.ItemIsEnabled)
                     heading.setForeground(0, QColor(theme.colours.muted))
                 item = self.items[id_] = QTreeWidgetItem(self.items.get(parent) or self.items[group], [name])
+                if parent in project.studies:
+                    item.setText(0, name.removeprefix(f"{project.studies[parent].name} "))
                 item.setData(0, _ID, id_)
                 item.setToolTip(0, tip(help_))
             self.expandAll()

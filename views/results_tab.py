@@ -12,28 +12,42 @@ from views.theme import blend, theme
 from views.widgets.parts import Choice, Prose, button, column, holder, label, link, paragraph, row, spin_box
 
 MOST_CLASSES = 40
+KEY = (
+    "Click a count to list its cases. Precision is how often an answer is right, "
+    "and recall is how many of a class's cases are found."
+)
+
+
+def _cell(html: str, align: str = "center", colour: str = "") -> str:
+    style = f"white-space: nowrap; color: {colour or theme.colours.ink}"
+    return f'<td align={align} style="{style}">{html}</td>'
+
+
+def _count_cell(confusion: Confusion, truth: int, answer: int) -> str:
+    colours, cases = theme.colours, int(confusion.counts[truth, answer])
+    share = 0.1 + 0.3 * cases / confusion.counts[truth].sum() if cases else 0
+    ground = blend(colours.panel, colours.held_out if truth == answer else colours.error, share).name()
+    text = link(f"{truth} {answer}", f"\N{NO-BREAK SPACE}{cases:,}\N{NO-BREAK SPACE}", colours.ink) if cases else ""
+    return f"<td align=center bgcolor={ground}>{text}</td>"
 
 
 def _matrix(confusion: Confusion) -> str:
-    colours, counts = theme.colours, confusion.counts
-    shown = [index for index in range(len(confusion.classes)) if counts[index].any() or counts[:, index].any()][
-        :MOST_CLASSES
-    ]
+    muted, counts, names = theme.colours.muted, confusion.counts, confusion.classes
+    shown = [index for index in range(len(names)) if counts[index].any() or counts[:, index].any()][:MOST_CLASSES]
     answers = shown + [-1] * bool(confusion.undecided)
-    numbered = sum(len(confusion.classes[index]) for index in shown) > 62
-    titles = ["undecided" if i < 0 else str(shown.index(i) + 1) if numbered else confusion.classes[i] for i in answers]
-    muted = f'style="color: {colours.muted}"'
-    html = f"<tr><td {muted}>is ↓ &nbsp;answered →</td>{''.join(f'<td align=center {muted}>{escape(t)}</td>' for t in titles)}"
-    html += f"<td align=right {muted}>&nbsp;precision</td><td align=right {muted}>recall</td></tr>"
+    numbered = sum(len(names[index]) for index in shown) > 70
+    titles = ["undecided" if i < 0 else f"{shown.index(i) + 1:02}" if numbered else names[i] for i in answers]
+    heads = (_cell(f"&nbsp;{escape(title)}&nbsp;", colour=muted) for title in (*titles, "precision", "recall"))
+    rows = [_cell("is ↓ &nbsp;answered →", "left", muted) + "".join(heads)]
     for number, truth in enumerate(shown, start=1):
-        html += f"<tr><td style='white-space: nowrap'>{f'{number} ' * numbered}{escape(confusion.classes[truth])}</td>"
-        for answer in answers:
-            cases = int(counts[truth, answer])
-            share = 0.1 + 0.3 * cases / max(counts[truth].sum(), 1) if cases else 0
-            ground = blend(colours.panel, colours.held_out if truth == answer else colours.error, share).name()
-            html += f"<td align=center width=24 bgcolor={ground}>{link(f'{truth} {answer}', f' {cases:,} ') if cases else ''}</td>"
-        html += f"<td align=right>{percent(confusion.precision[truth])}</td><td align=right>{percent(confusion.recall[truth])}</td></tr>"
-    return f'<table cellspacing=1 cellpadding=3 style="margin-top: 10px">{html}</table>'
+        cells = [_cell(f"{number:02} " * numbered + escape(names[truth]), "left")]
+        cells += [_count_cell(confusion, truth, answer) for answer in answers]
+        cells += [_cell(percent(shares[truth]), "right") for shares in (confusion.precision, confusion.recall)]
+        rows.append("".join(cells))
+    table = "".join(f"<tr>{each}</tr>" for each in rows)
+    return f'<table cellspacing=1 cellpadding=3 style="margin-top: 10px">{table}</table>' + paragraph(
+        KEY, muted, above=6
+    )
 
 
 def headline(predictions: Predictions, *, interval: bool) -> str:

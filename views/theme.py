@@ -39,30 +39,30 @@ class Colours:
 
 
 LIGHT = Colours(
-    "#ffffff",
-    "#f4f5f7",
-    "#1d2430",
-    "#626c7a",
-    "#d3d8df",
-    "#eef1f5",
-    "#0b6fb8",
-    "#d4640a",
-    "#00875f",
-    "#6a4cc7",
-    "#c02b3c",
+    paper="#ffffff",
+    panel="#f4f5f7",
+    ink="#1d2430",
+    muted="#626c7a",
+    line="#d3d8df",
+    node="#eef1f5",
+    positive="#0b6fb8",
+    negative="#d4640a",
+    held_out="#00875f",
+    accent="#6a4cc7",
+    error="#c02b3c",
 )
 DARK = Colours(
-    "#191c22",
-    "#23272f",
-    "#e6e9ee",
-    "#9aa4b2",
-    "#404754",
-    "#2d333e",
-    "#5cb0f2",
-    "#f59b4c",
-    "#3fcf9f",
-    "#b29cff",
-    "#ff7b88",
+    paper="#191c22",
+    panel="#23272f",
+    ink="#e6e9ee",
+    muted="#9aa4b2",
+    line="#404754",
+    node="#2d333e",
+    positive="#5cb0f2",
+    negative="#f59b4c",
+    held_out="#3fcf9f",
+    accent="#b29cff",
+    error="#ff7b88",
 )
 
 _STYLE = """
@@ -73,7 +73,13 @@ QTabBar::tab:selected {{ color: {ink}; border-bottom-color: {accent}; }}
 QTabBar::tab:focus {{ background: {node}; }}
 QSplitter::handle {{ background: {line}; }}
 QTreeWidget, QListWidget, QTableView, QTextBrowser, QPlainTextEdit, QScrollArea {{ border: 0; }}
-QHeaderView::section {{ background: {panel}; color: {muted}; border: 0; border-bottom: 1px solid {line}; padding: 4px 6px; }}
+QTableView::item {{ padding: 0 3px; }}
+QTableView::item:selected {{ background: {accent}; color: {paper}; }}
+QListWidget::item {{ padding: 3px 4px; }}
+QListWidget::item:selected {{ background: {accent}; color: {paper}; }}
+QHeaderView::section {{
+    background: {panel}; color: {muted}; border: 0; border-bottom: 1px solid {line}; padding: 4px 6px;
+}}
 QLabel[role="muted"] {{ color: {muted}; }}
 QLabel[role="error"] {{ color: {error}; }}
 QLabel[role="heading"] {{ font-weight: 600; }}

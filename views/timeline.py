@@ -34,9 +34,10 @@ class _Plot(pg.PlotWidget):  # type: ignore[misc]
     def __init__(self, name: str) -> None:
         super().__init__(enableMenu=False)
         self.hideButtons()
+        self.getPlotItem().setContentsMargins(0, 0, 10, 0)
         self.setMouseEnabled(False, False)
         self.disableAutoRange()
-        self.getAxis("left").setWidth(38)
+        self.getAxis("left").setWidth(46)
         self.setCursor(Qt.CursorShape.SplitHCursor)
         self.cursor_line = pg.InfiniteLine()
         self.addItem(self.cursor_line)
@@ -81,7 +82,7 @@ class Timeline(QWidget):
         self._frames: Sequence[Frame[Any]] = ()
         self._rows: list[tuple[float, float, float, float]] = []  # epoch, training, held-out, error
         self._events: list[tuple[int, Kind]] = []
-        self._index = 0
+        self._index, self._measure = 0, "Accuracy"
         heads = (row(self._titles[0], *self._keys, None, margin=4, spacing=12), row(self._titles[1], None, margin=4))
         halves = row(
             *(
@@ -116,16 +117,15 @@ class Timeline(QWidget):
         self._marks.setBrush(faded(colours.accent, 0.8))
         self._frames, frames = (), self._frames
         if frames:
-            self.show_history(frames, self._index, self._titles[0].text())
+            self.show_history(frames, self._index, self._measure)
 
     def _dragged(self, epoch: float) -> None:
-        self.looked.emit(
-            max(bisect_right(self._rows, round(epoch), key=lambda each: each[0]) - 1, 0) if epoch > 0.25 else 0
-        )
+        reached = bisect_right(self._frames, round(epoch), key=lambda frame: int(frame.state.epoch))
+        self.looked.emit(max(reached - 1, 0) if epoch > 0.25 else 0)
 
     def show_history(self, frames: Sequence[Frame[Any]], index: int, measure: str = "Accuracy") -> None:
-        self._index = index
-        self._titles[0].setText(measure)
+        self._index, self._measure = index, measure
+        self._titles[0].setText(f"{measure} by epoch")
         if frames is not self._frames:
             known = (
                 len(self._frames)
@@ -171,7 +171,7 @@ class Timeline(QWidget):
         self._keys[1].setVisible(not np.isnan(held).all())
         span = 10 * 1.5 ** np.ceil(np.log(max(epochs[-1], 10) / 10) / np.log(1.5))  # The axis grows in steps.
         self.accuracy.setRange(xRange=(-0.015 * span, span * 1.02), yRange=(floor, 1 + 0.16 * (1 - low)), padding=0)
-        as_text = "{:.0%}" if self._titles[0].text() == "Accuracy" else "{:.2f}"
+        as_text = "{:.0%}" if self._measure == "Accuracy" else "{:.2f}"
         self.accuracy.getAxis("left").setTicks([[(level, as_text.format(level)) for level in (low, (low + 1) / 2, 1)]])
         top = float(np.nanmax(np.append(error, 0))) or 1.0
         self.error.setRange(xRange=(-0.015 * span, span * 1.02), yRange=(-0.1 * top, 1.18 * top), padding=0)
@@ -183,4 +183,4 @@ class Timeline(QWidget):
             Series(name, epochs, 100 * values, bold=True)
             for name, values in (("training", training), ("held-out", held))
         ]
-        return Chart(title, "epoch", f"{self._titles[0].text()}, %", series)
+        return Chart(title, "epoch", f"{self._measure}, %", series)

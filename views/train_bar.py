@@ -4,12 +4,16 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QProgressBar, QSizePolicy, QSlider, QToolBar
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QToolBar
 
 from model.method import Method
-from views.widgets.parts import Choice, describe, holder, label, row
+from views.widgets.parts import Choice, holder, label, row, slider
 
-METHOD_HELP = "paper: as published, until every training case is right\nregularized: stops short of memorising, and is more accurate on new cases"
+METHOD_HELP = (
+    "How to train.\n"
+    "paper: as published, until every training case is right\n"
+    "regularized: stops short of memorising the training cases"
+)
 
 
 class TrainBar(QToolBar):
@@ -21,14 +25,15 @@ class TrainBar(QToolBar):
         self.addActions(list(actions))
         self.widgetForAction(actions[-1]).setMinimumWidth(self.fontMetrics().horizontalAdvance("Pause") + 42)
         self.method = Choice("Method", [(each, each.value) for each in Method], METHOD_HELP, 10)
-        self.speed = QSlider(Qt.Orientation.Horizontal, maximum=speeds - 1, pageStep=1)
+        self.speed = slider("Speed", 0, speeds - 1, "From one epoch a second to as fast as it will go", page=1)
         self.speed.setFixedWidth(110)
-        describe(self.speed, "Speed", "Speed: from one epoch a second to as fast as it will go")
         self.status, self.task = label(wrap=False), label(role="muted", wrap=False)
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.status.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.progress = QProgressBar(textVisible=False, maximumWidth=80, maximumHeight=10)
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setMaximumSize(80, 10)
         parts = row(
+            label("Method", "muted", wrap=False),
             self.method,
             label("Speed", "muted", wrap=False),
             self.speed,

@@ -41,7 +41,7 @@ class Workspace(QWidget):
         self.caption = label()
         self.caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.caption.setStyleSheet("font-size: 19pt; padding: 6px")
-        self.caption.setFixedHeight(112)
+        self.caption.setFixedHeight(118)
         middle = column(self.notice, self.tabs, self.caption, spacing=0)
         middle.setStretchFactor(self.tabs, 1)
         left = splitter(
@@ -51,7 +51,8 @@ class Workspace(QWidget):
         side.setStretchFactor(self.inspectors, 1)
         right = splitter("right", (holder(side), 470), (events, 232), vertical=True)
         self.setLayout(column(splitter("across", (left, 1070), (right, 295))))
-        self._panels = (tree, timeline, right, self.tabs.tabBar(), self._tools)
+        self._timeline, self._events = timeline, events
+        self._panels = (tree, right, self.tabs.tabBar(), self._tools)
         self.notice.hide()
         self.caption.hide()
         self.tabs.currentChanged.connect(self._show_tools)
@@ -74,6 +75,11 @@ class Workspace(QWidget):
     @property
     def notice_text(self) -> str:
         return self._notice_text.text() if self.notice.isVisible() else ""
+
+    def make_room(self, *, curves: bool, events: bool) -> None:
+        """Which of the panels at the foot are shown."""
+        self._timeline.setVisible(curves)
+        self._events.setVisible(events)
 
     def present(self, *, on: bool) -> None:
         for panel in self._panels:

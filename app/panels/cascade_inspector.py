@@ -86,9 +86,8 @@ class CascadeInspectorPanel(Panel[CascadeInspector]):
                 ("Weights into the outputs", HeatMap(shown.weights, shown.outputs, shown.row_names())),
             )
         elif kind == "candidate" and contest and self._index < len(contest.scores):
-            lines = [
-                f"Its score is {contest.scores[self._index]:.3g}, and its best so far {contest.best_scores[self._index]:.3g}."
-            ]
+            score, best = contest.scores[self._index], contest.best_scores[self._index]
+            lines = [f"Its score is {score:.3g}, and its best so far {best:.3g}."]
             self._show(contest.pool.names[self._index], lines, [], None, self.widget.recruit)
         elif self.view.path and isinstance(outer := chain[-2], Cascade):
             self._show_unit(outer, self.view.path[-1], inside=True)
@@ -106,13 +105,8 @@ class CascadeInspectorPanel(Panel[CascadeInspector]):
             "without", index, frame, lambda _: accuracy_without(cascade, index, dataset.training, table)
         )
         shown = (lambda share: brief(share, 3)) if cascade.scale else percent
-        return (
-            []
-            if without is None
-            else [
-                f"Without it, {name} {'R²' if cascade.scale else 'accuracy'} goes from {shown(now)} to {shown(without)}."
-            ]
-        )
+        measure = "R²" if cascade.scale else "accuracy"
+        return [] if without is None else [f"Without it, {name} {measure} goes from {shown(now)} to {shown(without)}."]
 
     def _show_unit(self, cascade: Cascade, index: int, *, inside: bool = False) -> None:
         view, unit, plane = self.view, cascade.units[index], self.view.plane
@@ -148,16 +142,10 @@ class CascadeInspectorPanel(Panel[CascadeInspector]):
         )
 
     def _show_overview(self) -> None:
-        session, page, study, shape, plane = (
-            self.session,
-            self.widget,
-            self.study,
-            self.view.state.shape,
-            self.view.plane,
-        )
-        lines = [
-            f"{count(len(shape.inputs), 'input')}, {count(len(shape.units), 'recruit')}, {count(len(shape.outputs), 'output')}."
-        ]
+        session, page, study = self.session, self.widget, self.study
+        shape, plane = self.view.state.shape, self.view.plane
+        sizes = (len(shape.inputs), "input"), (len(shape.units), "recruit"), (len(shape.outputs), "output")
+        lines = [", ".join(count(*size) for size in sizes) + "."]
         if session.dataset is None:
             lines.append("It has no cases here. Open a table to score it, or offer it to another cascade.")
         elif (case := session.case) and (found := predictions(session, case.table, "answer")):

@@ -21,6 +21,7 @@ from views.cascade.tabs import CascadeTab, ContestsTab, RegionsTab
 from views.rules.diagram import Diagram
 from views.rules.drawing import still_picture
 from views.rules.picture import Marks, RulePicture
+from views.selection import Item
 from views.widgets.canvas import Message, Picture
 from views.widgets.chart import Chart, Series
 
@@ -34,7 +35,7 @@ class CascadeNetworkPanel(Panel[CascadeTab]):
         self._shown: object = None
         self._rules: Diagram | None = None
         canvas.picked.connect(self.session.select)
-        canvas.opened.connect(lambda item: item.kind == "unit" and view.open(int(item.key)))
+        canvas.opened.connect(self._open)
         self.widget.breadcrumb.chosen.connect(view.back_to)
         QShortcut(
             Qt.Key.Key_Backspace,
@@ -42,6 +43,10 @@ class CascadeNetworkPanel(Panel[CascadeTab]):
             lambda: view.back_to(len(view.path) - 1),
             context=Qt.ShortcutContext.WidgetShortcut,
         )
+
+    def _open(self, item: Item) -> None:
+        if item.kind == "unit":
+            self.view.open(int(item.key))
 
     def _live(self, shown: Cascade) -> Live:
         view, state, inputs = self.view, self.view.state, self.view.case_inputs()

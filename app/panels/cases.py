@@ -64,9 +64,9 @@ class CasesPanel(Panel[CasesTab]):
             self.table = found.table
         else:
             tables = {
-                "training": session.dataset and session.dataset.training,
+                "training": session.dataset.training if session.dataset else None,
                 "held": session.held_out,
-                "scored": self._scored and self._scored[1],
+                "scored": self._scored[1] if self._scored else None,
             }
             self.table = tables.get(str(tab.side.key))
             found = predictions(session, self.table) if self.table is not None and len(self.table) else None
@@ -79,8 +79,8 @@ class CasesPanel(Panel[CasesTab]):
         wrong_only = tab.which.key == "wrong" and found and found.choice is not None and found.table.target
         tab.show_cases(self.table, found, np.flatnonzero(~found.right).tolist() if wrong_only and found else rows, text)
         case = session.case and session.case.table.whole and session.case.table
-        same = np.flatnonzero(self.table.keys == case.keys[0]) if case and self.table else ()
-        tab.grid.select(int(same[0]) if len(same) else None)
+        same = np.flatnonzero(self.table.keys == case.keys[0]).tolist() if case and self.table else []
+        tab.grid.select(same[0] if same else None)
 
 
 class ResultsPanel(Panel[ResultsTab]):
@@ -158,14 +158,12 @@ class ResultsPanel(Panel[ResultsTab]):
         assert study is not None
         notes = [] if len(held) else ["No cases are held out. Choose a share above, or judge by cross-validation."]
         if excluded := dataset.excluded(self.session.project.seen_by(study)):
-            notes.append(
-                f"{count(excluded, 'case')} that the model or a source was trained on cannot count as held out. Reset to start afresh."
-            )
+            cases = count(excluded, "case")
+            notes.append(f"{cases} that the model or a source was trained on cannot count as held out until Reset.")
         if dataset.twins:
-            notes.append(
-                f"{count(dataset.twins, 'held-out case has', 'held-out cases have')} the same findings as a training case, which flatters this figure."
-                + " To avoid it, keep identical rows together." * (dataset.test is None)
-            )
+            twins = count(dataset.twins, "held-out case has", "held-out cases have")
+            remedy = " To avoid it, keep identical rows together." * (dataset.test is None)
+            notes.append(f"{twins} the same findings as a training case, which flatters this figure.{remedy}")
         return notes
 
     def refresh(self) -> None:

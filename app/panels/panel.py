@@ -1,25 +1,28 @@
 """What every panel has."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
+from typing import Concatenate, Generic, ParamSpec, TypeVar
 
 import numpy as np
 from PySide6.QtWidgets import QAbstractScrollArea, QWidget
 
 from app.session import Session
 from model.data.table import Table
+from model.progress import Progress
 from model.project.project import Project
 from model.project.study import CascadeStudy, RuleStudy
 from model.rapture.engine import Engine
 from views.widgets.canvas import Canvas, Picture
 
 Widget = TypeVar("Widget", bound=QWidget)
+Result = TypeVar("Result")
 Arguments = ParamSpec("Arguments")
 
 
 class Panel(Generic[Widget]):
     title = ""
     kinds: tuple[type, ...] = (RuleStudy, CascadeStudy)  # of the studies that it shows
+    curves = events = True  # whether these stay beside it, or give it their room
 
     def __init__(self, session: Session, widget: Widget) -> None:
         self.session, self.widget = session, widget
@@ -28,14 +31,16 @@ class Panel(Generic[Widget]):
         """Show the session as it is now. Only called while the widget can be seen."""
         raise NotImplementedError
 
+    def enter(self) -> None:
+        """The user has come to this tab."""
+
+    def leave(self) -> None:
+        """The user has gone to another tab."""
+
     def focus(self) -> None:
         """Give the keyboard to the panel's main view."""
-        views = [
-            each
-            for each in self.widget.findChildren(QWidget)
-            if isinstance(each, Canvas | QAbstractScrollArea) and each.isVisible()
-        ]
-        (self.widget if isinstance(self.widget, Canvas) or not views else views[0]).setFocus()
+        views = (each for each in self.widget.findChildren(QWidget) if isinstance(each, Canvas | QAbstractScrollArea))
+        (self.widget.focusProxy() or next((each for each in views if each.isVisible()), self.widget)).setFocus()
 
     def picture(self) -> Picture | None:
         """What File ▸ Export ▸ Picture saves."""
@@ -52,7 +57,7 @@ class Panel(Generic[Widget]):
         """Make an undoable edit to the study on show."""
         return self.session.apply(text, lambda project: edit(project, self.session.current, *args, **kwargs))
 
-    def measure(self, name: str, scope: Hashable, inputs: object, work: Callable[..., Any]) -> Any:
+    def measure(self, name: str, scope: Hashable, inputs: object, work: Callable[[Progress], Result]) -> Result | None:
         return self.session.jobs.measure(name, (self.session.current, scope), inputs, work)
 
 

@@ -1,16 +1,14 @@
 """The project tree."""
 
-from dataclasses import replace
-
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QInputDialog, QMenu
+from PySide6.QtWidgets import QMenu
 
 from app.files.opening import Opening
 from app.panels.panel import Panel
 from app.session import Session
 from model.project import study_edits
-from model.project.project import Project
 from views.project_tree import ProjectTree
+from views.widgets.parts import ask_name
 
 
 class ProjectPanel(Panel[ProjectTree]):
@@ -32,18 +30,10 @@ class ProjectPanel(Panel[ProjectTree]):
         session.apply("Keep version", lambda project: project.keep_version(session.current, session.past), rewind=False)
 
     def _rename(self, id_: str) -> None:
-        def renamed(project: Project) -> Project:
-            return project.with_study(
-                id_, replace(project.studies[id_], name=" ".join(dialog.textValue().split()) or "Untitled")
-            )
+        def rename(name: str) -> None:
+            self.session.apply("Rename", lambda project: study_edits.rename(project, id_, name), rewind=False)
 
-        dialog = QInputDialog(self.widget)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setWindowTitle("Rename")
-        dialog.setLabelText("The new name:")
-        dialog.setTextValue(self.session.project.studies[id_].name)
-        dialog.textValueSelected.connect(lambda _: self.session.apply("Rename", renamed, rewind=False))
-        dialog.open()
+        ask_name(self.widget, "The new name:", self.session.project.studies[id_].name, rename)
 
     def _menu(self, id_: str, at: QPoint) -> None:
         session, menu = self.session, QMenu(self.widget)

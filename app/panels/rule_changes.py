@@ -15,7 +15,7 @@ from views.selection import Item
 
 
 class ChangesPanel(RulePanel[ChangesTab]):
-    title = "Changes"
+    title, curves = "Changes", False
 
     def __init__(self, session: Session, editing: RuleEditing) -> None:
         super().__init__(session, ChangesTab())

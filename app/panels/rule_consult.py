@@ -6,7 +6,7 @@ import numpy as np
 
 from app.panels.panel import RulePanel
 from app.panels.rule_editing import RuleEditing
-from app.panels.rule_network import consultation
+from app.panels.rule_network import belief, consultation
 from app.session import Session
 from model.errors import InputError
 from model.rapture.explain import Consultation
@@ -17,9 +17,11 @@ from views.rules.consult_tab import ConsultTab
 from views.rules.picture import Marks
 from views.selection import Case
 
+OWN_CASE = "Your case"
+
 
 class ConsultPanel(RulePanel[ConsultTab]):
-    title = "Consult"
+    title, events = "Consult", False
 
     def __init__(self, session: Session, editing: RuleEditing) -> None:
         super().__init__(session, ConsultTab())
@@ -31,13 +33,23 @@ class ConsultPanel(RulePanel[ConsultTab]):
         self.widget.stepped.connect(self._step)
         self.widget.wrong_wanted.connect(self._next_wrong)
 
+    def enter(self) -> None:
+        """The inspector must be free for the explanation."""
+        self.session.selected = None
+
+    def leave(self) -> None:
+        """A case without findings would only grey out the other views."""
+        case = self.session.case
+        if case and case.name == OWN_CASE and not any(column.text(0) for column in case.table.columns if column.name):
+            self.session.case = None
+
     def _answer(self, cells: dict[str, str]) -> None:
         try:
             Consultation(self.engine, table := case_of(self.engine.network.base, cells))
         except InputError as error:
             self.session.refused.emit(error.cause)
         else:
-            self.session.select_case(Case(table, "Your case"))
+            self.session.select_case(Case(table, OWN_CASE))
 
     def _row(self) -> int:
         whole = self.session.case and self.session.case.table.whole
@@ -61,7 +73,7 @@ class ConsultPanel(RulePanel[ConsultTab]):
     def refresh(self) -> None:
         session, engine = self.session, self.engine
         if session.case is None:
-            session.case = Case(case_of(engine.network.base, {}), "Your case")
+            session.case = Case(case_of(engine.network.base, {}), OWN_CASE)
         if self._asked[0] is not engine.network:
             self._asked = engine.network, questions(engine.network.base, self.table)
         if self._flow[0] is not session.case:
@@ -70,15 +82,10 @@ class ConsultPanel(RulePanel[ConsultTab]):
         cells = {
             each.column: columns[fold(each.column)].text(0) for each in self._asked[1] if fold(each.column) in columns
         }
-        self.widget.show_case(session.case.name, self._asked[1], cells)
+        held = session.dataset and self._row() >= 0 and session.dataset.held_mask[self._row()]
+        self.widget.show_case(session.case.name + " (held out)" * bool(held), self._asked[1], cells)
         for each in self.widget.browse:
             each.setEnabled(self.training is not None)
         seen = consultation(self)
-        marks = (
-            Marks(
-                values=seen.values, winner=seen.choice, flow_at=self._flow[1], caption=f"Belief for {session.case.name}"
-            )
-            if seen
-            else Marks()
-        )
-        self.editing.draw(self.widget.canvas, engine, marks)
+        marks = belief(seen, session.case, self._flow[1]) if seen else Marks()
+        self.editing.draw(self.widget.canvas, engine, marks, width=0.55)

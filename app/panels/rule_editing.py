@@ -1,10 +1,11 @@
 """The edits of a rule base that several views and menus share."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from app.panels.panel import RulePanel
 from app.session import Session
@@ -24,6 +25,7 @@ from views.rules.rule_form import RuleForm
 from views.selection import Item
 from views.widgets.canvas import Message
 from views.widgets.cf_slider import CfSlider
+from views.widgets.parts import ask_name
 
 EMPTY = "There are no rules yet.\nWrite some in the Rules tab, or press Run to learn them from cases."
 
@@ -65,14 +67,22 @@ class RuleEditing(RulePanel[QWidget]):
         self._drawings.clear()
 
     def draw(
-        self, canvas: RuleCanvas, engine: Engine, marks: Marks, focus: str = "", against: Network | None = None
+        self,
+        canvas: RuleCanvas,
+        engine: Engine,
+        marks: Marks,
+        focus: str = "",
+        against: Network | None = None,
+        width: float = 1,
     ) -> None:
         if not engine.network.nodes:
             canvas.show_picture(Message(EMPTY), refit=True)
             return
         drawing, study = self._drawing("compared" if against else ""), self.study
         marks = replace(marks, collapsed=study.collapsed)
-        picture = drawing.picture(engine, against or self.expert, study.places, marks, self.session.selected, focus)
+        picture = drawing.picture(
+            engine, against or self.expert, study.places, marks, self.session.selected, focus, width
+        )
         view = (drawing, focus, study.collapsed)
         canvas.show_picture(picture, refit=self._drawn.get(canvas) != view)
         self._drawn[canvas] = view
@@ -114,15 +124,15 @@ class RuleEditing(RulePanel[QWidget]):
         if ids := ids or ([self.rule.id] if self.rule else []):
             self.do("Remove rule", rule_edits.remove_rules, ids)
 
-    def _add(self, rule: Rule) -> None:
-        if self.do("Add rule", rule_edits.add_rule, rule.premise, rule.conclusion, rule.cf, rule.note):
+    def _add(self, rule: Rule | None) -> None:
+        if rule and self.do("Add rule", rule_edits.add_rule, rule.premise, rule.conclusion, rule.cf, rule.note):
             self.session.select(Item("rule", self.engine.network.base.rules[-1].id))
 
     def add_by_form(self) -> None:
         base = self.engine.network.base
         form = RuleForm(self.widget, premise_choices(base, self.table), completions("if x then", base, self.table))
         form.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        form.accepted.connect(lambda: form.rule and self._add(form.rule))
+        form.accepted.connect(lambda: self._add(form.rule))
         form.open()
 
     def _join(self, source: str, target: str) -> None:
@@ -135,22 +145,20 @@ class RuleEditing(RulePanel[QWidget]):
 
     def rename(self) -> None:
         if (node := self.node) and (term := node.term):
-            dialog = QInputDialog(self.widget)
-            dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            dialog.setWindowTitle("Rename")
-            dialog.setLabelText("The term's new name, in every rule:")
-            dialog.setTextValue(term.value or term.name)
-            dialog.textValueSelected.connect(lambda name: self.do("Rename", rule_edits.rename_term, term, name))
-            dialog.open()
+
+            def renamed(name: str) -> None:
+                self.do("Rename", rule_edits.rename_term, term, name)
+
+            ask_name(self.widget, "The term's new name, in every rule:", term.value or term.name, renamed)
 
     def forbid(self) -> None:
         if (node := self.node) and node.kind == FINDING and node.premise:
             name = next(tests_in(node.premise)).name
             self.do("Forbid column", rule_edits.edit, lambda base: edits.toggle_forbidden(base, name))
 
-    def _arrange(self, text: str, **fields: object) -> None:
+    def _arrange(self, text: str, **fields: Any) -> None:
         def change(project: Project) -> Project:
-            return project.with_study(self.session.current, replace(self.study, **fields))  # type: ignore[arg-type]
+            return project.with_study(self.session.current, replace(self.study, **fields))
 
         self.session.apply(text, change, rewind=False)
 

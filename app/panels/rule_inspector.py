@@ -4,6 +4,7 @@ from app.panels.panel import RulePanel
 from app.panels.rule_editing import RuleEditing
 from app.panels.rule_network import RuleNetworkPanel, consultation
 from app.session import Session
+from model.arrays import Floats, Ints
 from model.data.table import Table
 from model.errors import InputError
 from model.method import Method
@@ -26,7 +27,7 @@ from views.selection import Item
 from views.widgets.parts import paragraph, set_quietly
 
 
-def _sweep(engine: Engine, training: Table, index: int) -> tuple[object, object]:
+def _sweep(engine: Engine, training: Table, index: int) -> tuple[Floats, Ints]:
     effects = Effects(engine, training)
     return effects.accuracies(index, fires=(fires := effects.fires(index))), fires
 
@@ -93,7 +94,9 @@ class RuleInspectorPanel(RulePanel[RuleInspector]):
 
     def _effect(self) -> str:
         frames, training = self.session.frames, self.training
-        effect = training and self.measure("effect", training, frames[-1], lambda _: edit_effect(frames, training))
+        if not training:
+            return ""
+        effect = self.measure("effect", training, frames[-1], lambda _: edit_effect(frames, training))
         return effect_html(effect, training)
 
     def _show_rule(self, rule: Rule) -> None:
@@ -172,7 +175,8 @@ class RuleInspectorPanel(RulePanel[RuleInspector]):
             else ""
         )
         form = "(MB + MD) / (1 − min(MB, −MD))" if base.emycin else "MB + MD"
-        page.text.setText(f"{count(len(base), 'rule')}, combined as CF = {form}.{cases}")
+        page.text.setText(f"{count(len(base), 'rule')}.{cases}")
+        page.combining.setText(f"Belief (MB) and disbelief (MD) combine as CF = {form}.")
         page.effect.show_html(self._effect())
         page.soften.setVisible(
             any(is_logical(rule) and isinstance(rule.premise, Gate) for rule in base.rules)

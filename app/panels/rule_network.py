@@ -1,6 +1,8 @@
 """The Network tab of a rule base, and stepping CFBP one case at a time on it."""
 
+from dataclasses import replace
 from time import perf_counter
+from typing import Any
 
 import numpy as np
 
@@ -15,15 +17,23 @@ from model.words import count
 from views.rules.network_view import NetworkTools, RuleCanvas
 from views.rules.picture import Marks
 from views.selection import Case, Item
+from views.theme import theme
 
 
-def consultation(panel: RulePanel) -> Consultation | None:  # type: ignore[type-arg]
+def consultation(panel: RulePanel[Any]) -> Consultation | None:
     """The selected case in the rules on show."""
     case, engine = panel.session.case, panel.engine
     try:
         return Consultation(engine, case.for_rules(engine.network.base)) if case else None
     except InputError:
         return None
+
+
+def belief(seen: Consultation, case: Case, since: float = 0.0) -> Marks:
+    """One case on the network. Its belief began to flow at the time `since`."""
+    actual = case.table.labels.text(0) if case.table.target else ""
+    caption = f"Belief: {case.name}" + f", which is {actual}" * bool(actual)
+    return Marks(values=seen.values, winner=seen.choice, flow_at=since, caption=caption)
 
 
 class RuleNetworkPanel(RulePanel[RuleCanvas]):
@@ -35,7 +45,7 @@ class RuleNetworkPanel(RulePanel[RuleCanvas]):
         self.tools = self.widget.tools = NetworkTools(self.widget)
         self._stepped: tuple[object, CaseUpdate, float] | None = None  # the frame, what led to it, and when
         editing.wire_canvas(self.widget)
-        self.widget.picked.connect(lambda item: item or session.select_case(None))
+        self.widget.case_dismissed.connect(lambda: session.select_case(None))
         self.tools.changed.connect(session.changed)
         self.tools.found.connect(self._found)
 
@@ -62,10 +72,9 @@ class RuleNetworkPanel(RulePanel[RuleCanvas]):
         if not wrong.size:
             session.refused.emit("Every training case is right, so no error flows back.")
             return
-        chosen = np.flatnonzero(training.keys == session.case.table.keys[0]) if session.case else ()
-        row = int(
-            wrong[np.searchsorted(wrong, chosen[0] + bool(self.update)) % len(wrong)] if len(chosen) else wrong[0]
-        )
+        chosen = np.flatnonzero(training.keys == session.case.table.keys[0]).tolist() if session.case else []
+        first = chosen[0] + bool(self.update) if chosen else 0
+        row = int(wrong[np.searchsorted(wrong, first) % len(wrong)])
         case = training.take(np.array([row]))
         update = CaseUpdate(Consultation(engine, case), self.study.settings.rate)
         if self.do("Learn from one case", rule_edits.step_case, row):
@@ -80,13 +89,7 @@ class RuleNetworkPanel(RulePanel[RuleCanvas]):
         caption = f"{self.study.name}, epoch {self.session.frame.state.epoch}: {count(len(engine.cf), 'rule')}"
         marks = Marks(weakest=weakest, caption=caption + f", those below {weakest:g} hidden" * bool(weakest))
         if seen and case:
-            deltas, at = (update.deltas, self._stepped[2]) if update and self._stepped else (None, 0.0)
-            marks = Marks(
-                values=seen.values,
-                deltas=deltas,
-                winner=seen.choice,
-                weakest=weakest,
-                flow_at=at,
-                caption=f"Belief for {case.name}",
-            )
+            flow = belief(seen, case, self._stepped[2] if update and self._stepped else 0.0)
+            marks = replace(flow, deltas=update.deltas if update else None, weakest=weakest)
+        self.widget.dismiss.setVisible(seen is not None and not theme.large)
         self.editing.draw(self.widget, engine, marks, str(self.tools.focus.key or ""))

@@ -1,6 +1,8 @@
 """The Rules tab: text, table and problems, all of one model."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from app.panels.panel import RulePanel
 from app.panels.rule_editing import RuleEditing
@@ -22,8 +24,15 @@ from views.selection import Item
 from views.widgets.cf_slider import read_cf
 
 
-def _diagnose(text: str, earlier: RuleBase, table: Table | None) -> tuple[list[Mark], list[Problem], dict[str, int]]:
-    """The problems of the text as it stands, and the line of each rule."""
+class Diagnosis(NamedTuple):
+    """Of the text as it stands, whether or not all of it parses."""
+
+    base: RuleBase  # the lines that do parse
+    marks: Sequence[Mark] = ()
+    problems: Sequence[Problem] = ()  # one for each mark
+
+
+def _diagnose(text: str, earlier: RuleBase, table: Table | None) -> Diagnosis:
     base, errors = parse_leniently(text, earlier)
     try:
         problems = name_problems(base, table) if errors else check(Engine.of(base, table), table)
@@ -31,7 +40,19 @@ def _diagnose(text: str, earlier: RuleBase, table: Table | None) -> tuple[list[M
         errors, problems = [RuleError(error.cause, line=error.line)], []
     marks = [Mark(error.line, error.cause, True, error.column) for error in errors]
     marks += [Mark(each.rule.line if each.rule else 0, each.text, each.error, word=each.word) for each in problems]
-    return marks, [Problem("")] * len(errors) + problems, {rule.id: rule.line for rule in base.rules}
+    return Diagnosis(base, marks, [Problem("")] * len(errors) + problems)
+
+
+def _read_cell(title: str, text: str) -> dict[str, object]:
+    """The field of a rule that a cell of the table sets."""
+    match title:
+        case "If":
+            return {"premise": parse_premise(as_written(text))}
+        case "Then":
+            return {"conclusion": parse_term(as_written(text, conclusion=True))}
+        case "CF":
+            return {"cf": read_cf(text)}
+    return {"note": " ".join(text.split())}
 
 
 class RuleTextPanel(RulePanel[RulesTab]):
@@ -40,12 +61,10 @@ class RuleTextPanel(RulePanel[RulesTab]):
     def __init__(self, session: Session, editing: RuleEditing) -> None:
         super().__init__(session, RulesTab())
         tab = self.widget
-        self._marks: list[Mark] = []
-        self._problems: list[Problem] = []
-        self._lines: dict[str, int] = {}
+        self._found = Diagnosis(RuleBase())
         self._text: tuple[object, str] = None, ""
         self._typed_in = ""
-        tab.editor.complete = lambda before: completions(before, self.engine.network.base, self.table)
+        tab.editor.complete = lambda before: completions(before, self._found.base, self.table)
         tab.editor.typed.connect(self._typed)
         tab.editor.left.connect(session.end_gesture)
         tab.editor.line_picked.connect(self._pick_line)
@@ -71,28 +90,25 @@ class RuleTextPanel(RulePanel[RulesTab]):
 
     def _edited(self, id_: str, title: str, text: str) -> None:
         def change(project: Project) -> Project:
-            readers = {
-                "If": lambda: {"premise": parse_premise(as_written(text))},
-                "Then": lambda: {"conclusion": parse_term(as_written(text, conclusion=True))},
-                "CF": lambda: {"cf": read_cf(text)},
-                "Note": lambda: {"note": " ".join(text.split())},
-            }
             if id_ not in self.engine.network.rule_index:
                 raise InputError("Training has deleted that rule meanwhile.")
-            return rule_edits.set_rule(project, self.session.current, id_, **readers[title]())  # type: ignore[no-untyped-call]
+            return rule_edits.set_rule(project, self.session.current, id_, **_read_cell(title, text))
 
         self.session.apply("Edit rule", change)
 
     def _pick_line(self, line: int) -> None:
-        self.session.select(next((Item("rule", id_) for id_, at in self._lines.items() if at == line), None))
+        self.session.select(next((Item("rule", rule.id) for rule in self._found.base.rules if rule.line == line), None))
 
     def _pick_problem(self, index: int) -> None:
-        if index < len(self._marks) and self._marks[index].line:
-            self.widget.editor.go_to(self._marks[index].line)
+        if index >= len(self._found.marks):
+            return
+        line, rows = self._found.marks[index].line, self._found.problems[index].rows
+        if line:
+            self.widget.editor.go_to(line)
             self.widget.editor.setFocus()
-            self._pick_line(self._marks[index].line)
-        elif index < len(self._problems) and self._problems[index].rows and self.session.dataset:
-            self.session.select_row(self.session.dataset.training, self._problems[index].rows[0])
+            self._pick_line(line)
+        elif rows and self.session.dataset:
+            self.session.select_row(self.session.dataset.training, rows[0])
 
     def refresh(self) -> None:
         session, tab, engine, training = self.session, self.widget, self.engine, self.training
@@ -102,14 +118,14 @@ class RuleTextPanel(RulePanel[RulesTab]):
         study = self.study if session.past is None else replace(self.study, draft=None)
         if self._text[0] != (engine, study.draft):
             self._text = (engine, study.draft), rule_edits.rule_text(study, engine.base)
-        text, cases = self._text[1], session.dataset and session.dataset.training
+        text, cases = self._text[1], session.dataset.training if session.dataset else None
         tab.editor.show_text(text)
         found = self.measure("problems", None, (text, cases), lambda _: _diagnose(text, engine.network.base, cases))
-        self._marks, self._problems, self._lines = found or ([], [], {})
-        uses = training and self.measure(
-            "uses", training, engine, lambda progress: Effects(engine, training).uses(progress)
-        )
+        self._found = found = found or Diagnosis(engine.network.base)
+        uses = None
+        if training:
+            uses = self.measure("uses", training, engine, lambda progress: Effects(engine, training).uses(progress))
         chosen = session.selected.key if session.selected and session.selected.kind == "rule" else ""
-        tab.show_problems(self._marks, self._lines.get(chosen, 0))
+        tab.show_problems(found.marks, found.base.by_id[chosen].line if chosen in found.base.by_id else 0)
         tab.show_table(engine, uses or {})
         tab.table.select(chosen)

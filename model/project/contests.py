@@ -53,7 +53,8 @@ class PastContest:
         best, then = before.state.contest.best_scores, self.after[-1]
         rival = max((i for i in range(len(best)) if i != winner), key=lambda i: best[i], default=winner)
         return (
-            f"{self.names[winner]} was recruited with {best[winner]:.3g}, against {best[rival]:.3g} for {self.names[rival]}. "
+            f"{self.names[winner]} was recruited with {best[winner]:.3g}, "
+            f"against {best[rival]:.3g} for {self.names[rival]}. "
             f"The training error then went from {before.state.error:.3g} to {then.state.error:.3g}, "
             f"and the accuracy from {percent(before.training)} to {percent(then.training)}."
         )

@@ -87,8 +87,7 @@ def review_changes(
         progress(index / len(found))
         event = reasons.get((change.rule.id, Kind.DELETED if change.kind == "deleted" else Kind.ADDED))
         if event:
-            _, because, why = event.text.partition(", because ")
-            reason = f"Because {why}" if because and event.rules[0] == change.rule.id else f"With: {event.text}"
+            reason = _reason(event, change.rule.id)
         elif change.before and change.after and frames:
             reason = _moved(change.before.cf, change.after.cf)
         else:
@@ -99,6 +98,14 @@ def review_changes(
             effect = None
         reviewed.append(Reviewed(change, reason, effect))
     return reviewed
+
+
+def _reason(event: Event, rule_id: str) -> str:
+    """An event names its main rule first. Any others came or went along with it."""
+    _, because, why = event.text.partition(", because ")
+    if not because:
+        return event.text
+    return f"Because {why}" if event.rules[0] == rule_id else f"Along with {event.rules[0]}, because {why}"
 
 
 def _moved(before: float, after: float) -> str:

@@ -72,7 +72,8 @@ class Project:
 
     def _cut(self, id_: str, frame: int | None) -> Study:
         study: Any = self.studies[id_]
-        return study if frame is None else replace(study, frames=study.frames[: frame + 1])
+        cut: Study = study if frame is None else replace(study, frames=study.frames[: frame + 1])
+        return cut
 
     def keep_version(self, id_: str, frame: int | None = None) -> Project:
         """Keep a copy of a study, up to `frame`."""

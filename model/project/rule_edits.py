@@ -25,7 +25,7 @@ from .study import NAN, Draft, Frame, Prior, RuleStudy
 def measured(project: Project, study: RuleStudy, base: RuleBase, prior: Prior, **carried: Any) -> Frame[RaptureState]:
     """A frame from which `base` trains on. It has no figures where the rules do not fit the cases."""
     dataset = project.data_of(study)
-    engine = Engine.of(base, dataset and dataset.training)
+    engine = Engine.of(base, dataset.training if dataset else None)
     frame = Frame(RaptureState(Scored(engine, 0, NAN), **carried), prior=prior)
     if dataset is not None:
         with suppress(InputError):
@@ -83,7 +83,7 @@ def edit(project: Project, id_: str, change: Callable[[RuleBase], RuleBase], tex
     return go_on(project, id_, after, Prior(expert, study.last.state.seen if adopted else study.prior.seen), *events)
 
 
-def set_rule(project: Project, id_: str, rule_id: str, **fields: Any) -> Project:
+def set_rule(project: Project, id_: str, /, rule_id: str, **fields: Any) -> Project:
     return edit(project, id_, lambda base: base.replacing({rule_id: replace(base.by_id[rule_id], **fields)}))
 
 

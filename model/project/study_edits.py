@@ -47,8 +47,12 @@ def new_cascade_study(
 
 
 def extend(project: Project, id_: str, frames: Iterable[Frame[Any]]) -> Project:
-    study = project.studies[id_]
+    study: Any = project.studies[id_]
     return project.with_study(id_, replace(study, frames=(*study.frames, *frames)))
+
+
+def rename(project: Project, id_: str, name: str) -> Project:
+    return project.with_study(id_, replace(project.studies[id_], name=" ".join(name.split()) or "Untitled"))
 
 
 def reset(project: Project, id_: str) -> Project:
@@ -72,7 +76,7 @@ def remeasure(project: Project, id_: str, text: str) -> Project:
     return extend(project, id_, [replace(frame, state=frame.state._replace(events=(event,)))])
 
 
-def configure(project: Project, id_: str, **settings: Any) -> Project:
+def configure(project: Project, id_: str, /, **settings: Any) -> Project:
     study: Any = project.studies[id_]
     changed = project.with_study(id_, replace(study, settings=replace(study.settings, **settings)))
     text = ", ".join(f"{name.replace('_', ' ')} to {value}" for name, value in settings.items())

@@ -92,11 +92,10 @@ def _class_problems(base: RuleBase, table: Table) -> Iterator[Problem]:
             hint = suggestion(name, table.classes) or " To make it one, list it on a “classes” line."
             text = f"No rule uses “{term}”, and it is not a class of the data.{hint}"
             yield Problem(text, base.concluding[term.key][0], word=name)
-    if base.setting("classes") and (
-        unlisted := [c for c in table.classes if fold(c) not in map(fold, base.setting("classes"))]
-    ):
-        if (table.truth(base.setting("classes")) < 0)[table.labels.known].any():
-            yield Problem(f"The “classes” line leaves out {listing(unlisted)}, so those cases are always wrong.")
+    listed = base.setting("classes")
+    unlisted = [name for name in table.classes if fold(name) not in map(fold, listed)]
+    if listed and unlisted and (table.truth(listed) < 0)[table.labels.known].any():
+        yield Problem(f"The “classes” line leaves out {listing(unlisted)}, so those cases are always wrong.")
 
 
 def _duplicates(base: RuleBase) -> Iterator[Problem]:

@@ -23,6 +23,13 @@ def figure(number: float) -> str:
     return brief(number, 4)
 
 
+def gate_pick(gate: Node) -> str:
+    """Which of its parts' values a gate passes on."""
+    if gate.k == len(gate.sources):
+        return "the least"
+    return "the greatest" if gate.k == 1 else f"number {gate.k} from the top"
+
+
 @dataclass(frozen=True)
 class Step:
     """A line of an explanation, with the lines that support it."""
@@ -106,14 +113,7 @@ class Consultation:
                     value,
                     steps,
                 )
-            pick = (
-                "the least"
-                if node.k == len(steps)
-                else "the greatest"
-                if node.k == 1
-                else f"number {node.k} from the top"
-            )
-            return Step(f"{node.label} takes {pick} of {parts}: {figure(value)}.", value, steps)
+            return Step(f"{node.label} takes {gate_pick(node)} of {parts}: {figure(value)}.", value, steps)
         fired = sorted((rule for rule in node.rules if self.evidence(rule)), key=lambda rule: -abs(self.evidence(rule)))
         steps = tuple(self._rule_step(rule, told, depth) for rule in fired)
         return Step(

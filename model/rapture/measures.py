@@ -27,7 +27,7 @@ class RuleUse:
 def _leanings(engine: Engine) -> dict[Node, Floats]:
     """For each node and class, whether more of the node speaks for (above 0) or against the class."""
     network = engine.network
-    leaning = {node: np.zeros(len(engine.classes)) for node in network.nodes}
+    leaning: dict[Node, Floats] = {node: np.zeros(len(engine.classes)) for node in network.nodes}
     for node in reversed(network.nodes):
         if node in network.outputs:
             leaning[node] = np.eye(len(engine.classes))[network.outputs.index(node)]

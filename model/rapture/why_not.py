@@ -65,7 +65,7 @@ class Alternatives:
             for answer in trial:
                 users.setdefault(answer, []).append(case)
         for answer, cases in users.items():
-            findings[np.ix_(self.answers[answer].nodes, cases)] = self.answers[answer].values[:, None]
+            findings[np.ix_(self.answers[answer].nodes, np.array(cases))] = self.answers[answer].values[:, None]
         return self.engine.propagate(findings)
 
     def fewest_changes(self, wanted: int) -> list[Answer]:
@@ -176,9 +176,8 @@ def why_not(seen: Consultation, wanted: int, alternatives: Alternatives) -> list
         lines.append(f"No change of up to {MOST_CHANGES} findings was found that makes it win.")
     if change := smallest_cf_change(seen, wanted):
         rule = seen.network.base.rules[change[0]]
-        lines.append(
-            f"It would win if {rule.id}, {print_link(rule)}, had CF {brief(change[1])} instead of {figure(seen.engine.cf[change[0]])}."
-        )
+        cfs = f"{brief(change[1])} instead of {figure(seen.engine.cf[change[0]])}"
+        lines.append(f"It would win if {rule.id}, {print_link(rule)}, had CF {cfs}.")
     else:
         lines.append("No change of a single CF makes it win.")
     return lines

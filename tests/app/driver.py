@@ -119,7 +119,8 @@ class Driver:
 
     def pick(self, canvas: Canvas, item: Item, *, double: bool = False) -> None:
         canvas.fit()
-        assert (at := canvas.position_of(item)) is not None
+        at = canvas.position_of(item)
+        assert at is not None
         self.click(canvas, at, double=double)
 
     def cell(self, grid: Grid, key: Hashable, column: int = 0, *, double: bool = False) -> None:

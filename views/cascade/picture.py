@@ -71,7 +71,7 @@ class CascadePicture(Picture):
         self.rows = [_Row(span, 0, -index * 24.0) for index, span in enumerate(spans)]
         self.boxes: list[QRectF] = []
         self.columns: list[list[tuple[float, slice]]] = []  # per unit
-        x, left = 12.0, -min(max(map(metrics.horizontalAdvance, self._names)), 150) - 14
+        x, left = 12.0, -min(max(38, *map(metrics.horizontalAdvance, self._names)), 150) - 14
         for index, unit in enumerate(cascade.units):
             parts, y = _bundled(len(unit.weights), MOST_COLUMNS), self.rows[-1].y - ROW - 4 * (index == 0)
             self.columns.append([(x + 16 + i * COLUMN, part) for i, part in enumerate(parts)])
@@ -284,7 +284,8 @@ class CascadePicture(Picture):
             source = self.cascade.units[int(item.key)].source
             if source is None:
                 return f"Unit {int(item.key) + 1}, a sigmoid."
-            return f"A source with {count(len(source.inputs), 'input')} and {count(len(source.outputs), 'output')}. Double-click to open it."
+            sizes = f"{count(len(source.inputs), 'input')} and {count(len(source.outputs), 'output')}"
+            return f"A source with {sizes}. Double-click to open it."
         return (
             "The outputs."
             if item.kind == "outputs"

@@ -64,7 +64,8 @@ class SourceList(Slot):
 
 class WiringDialog(QDialog):
     def __init__(self, parent: QWidget, offer: Offer, cascade: Cascade) -> None:
-        super().__init__(parent, windowTitle="Wiring")
+        super().__init__(parent)
+        self.setWindowTitle("Wiring")
         options = [("", "(start at random)"), *((each.key, each.name) for each in cascade.inputs)]
         self.choices: dict[str, Choice] = {}
         form = QFormLayout()

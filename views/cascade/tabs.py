@@ -1,6 +1,7 @@
 """The tabs of a cascade: its network with a way back out of sources, its regions, and its contests."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QListWidget, QPushButton, QWidget
@@ -17,16 +18,18 @@ class Breadcrumb(Slot):
         self.buttons: list[QPushButton] = []
         self._names: Sequence[str] = ()
 
+    def _choose(self, depth: int, _checked: bool = False) -> None:
+        self.chosen.emit(depth)
+
     def show_trail(self, names: Sequence[str]) -> None:
         if names == self._names:
             return
         self._names, self.buttons = names, []
         parts: list[QWidget] = []
         for depth, name in enumerate(names[:-1]):
-            self.buttons.append(
-                button(name[:24], lambda depth=depth: self.chosen.emit(depth), f"Back to {name} (Backspace)")
-            )  # type: ignore[misc]
-            parts += [self.buttons[-1], label("›", "muted", wrap=False)] if len(names) - depth < 6 or not depth else []
+            self.buttons.append(button(name[:24], partial(self._choose, depth), f"Back to {name} (Backspace)"))
+            if depth == 0 or len(names) - depth < 6:
+                parts += [self.buttons[-1], label("›", "muted", wrap=False)]
         self.fill(row(*parts, label(names[-1][:40], "heading", wrap=False), None, margin=3))
         self.setVisible(len(names) > 1)
 
@@ -36,8 +39,8 @@ class CascadeTab(QWidget):
         super().__init__()
         self.canvas, self.breadcrumb = Canvas("Cascade"), Breadcrumb()
         self.tools = holder(row(button("Fit", self.canvas.fit, "Fit the whole cascade in view (0)"), margin=2))
-        self.setLayout(column(self.breadcrumb, self.canvas, spacing=0))
-        self.layout().setStretchFactor(self.canvas, 1)  # type: ignore[union-attr]
+        self.setLayout(layout := column(self.breadcrumb, self.canvas, spacing=0))
+        layout.setStretchFactor(self.canvas, 1)
 
 
 class RegionsTab(Canvas):

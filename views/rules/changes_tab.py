@@ -48,10 +48,11 @@ class ChangesTab(QWidget):
         self.setLayout(
             column(
                 splitter(
-                    "changes", (self.canvas, 300), (holder(column(buttons, self.list, spacing=0)), 220), vertical=True
+                    "changes", (self.canvas, 410), (holder(column(buttons, self.list, spacing=0)), 250), vertical=True
                 )
             )
         )
+        self.setFocusProxy(self.list)
         self._reviewable = False
         self.list.selectionModel().selectionChanged.connect(self._enable)
 
@@ -95,7 +96,7 @@ class ChangesTab(QWidget):
                 ),
             )
         self.list.show_rows(fields, list(of))
-        kinds = [each.change.kind for each in reviewed]
+        kinds: list[str] = [each.change.kind for each in reviewed]
         self.summary.setText(", ".join(f"{kinds.count(kind)} {kind}" for kind in colours))
         self._reviewable = reviewable
         self._enable()

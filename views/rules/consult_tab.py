@@ -24,8 +24,9 @@ class AnswerRow:
         )
         self.answer.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.answer.addItems([UNKNOWN, *(("yes", "no") if question.kind == "yes/no" else question.options)])
-        self.answer.setCompleter(None)  # type: ignore[arg-type]
-        self.sure = QSpinBox(minimum=0, maximum=100, value=100, singleStep=10, suffix="%", keyboardTracking=False)
+        self.sure = QSpinBox(minimum=0, maximum=100, value=100, singleStep=10, suffix="%")
+        self.sure.setKeyboardTracking(False)
+        self.sure.setEnabled(False)
         describe(
             self.answer, question.column, f"{question.column}: unknown counts for nothing, which is not the same as no"
         )
@@ -34,6 +35,7 @@ class AnswerRow:
         self.answer.activated.connect(changed)
         self.sure.valueChanged.connect(changed)
         if field := self.answer.lineEdit():
+            self.answer.setCompleter(None)  # type: ignore[arg-type]  # It would finish a typed 3 as 38.5.
             field.editingFinished.connect(changed)
 
     def _entered(self) -> tuple[str, int]:
@@ -88,7 +90,7 @@ class ConsultTab(QWidget):
         self.browse = [
             button("‹", lambda: self.stepped.emit(-1), "The previous case"),
             button("›", lambda: self.stepped.emit(1), "The next case"),
-            button("Next wrong", self.wrong_wanted.emit, "The next case that the rules get wrong"),
+            button("Next wrong", self.wrong_wanted.emit, "The next training case that the rules get wrong"),
         ]
         for each in self.browse[:2]:
             each.setFixedWidth(28)
@@ -109,7 +111,8 @@ class ConsultTab(QWidget):
         if questions != self._questions:
             self._questions = questions
             self.rows = {each.column: AnswerRow(each, self._changed) for each in questions[: self.MOST_QUESTIONS]}
-            grid = QGridLayout(verticalSpacing=3, horizontalSpacing=4)
+            grid = QGridLayout()
+            grid.setSpacing(3)
             grid.setContentsMargins(6, 0, 6, 6)
             for index, (name_, each) in enumerate(self.rows.items()):
                 for place, widget in enumerate((label(name_), each.answer, each.sure)):
@@ -118,6 +121,7 @@ class ConsultTab(QWidget):
             grid.setRowStretch(len(self.rows), 1)
             self._form.takeWidget().deleteLater()
             self._form.setWidget(holder(grid))
+            self.setFocusProxy(next((each.answer for each in self.rows.values()), self.canvas))
         for name_, each in self.rows.items():
             each.show_cell(cells.get(name_, ""))
 

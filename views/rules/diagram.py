@@ -74,8 +74,10 @@ class Diagram:
         places: Mapping[str, Place],
         earlier: Collection[Network] = (),
         shown: Collection[str] | None = None,
+        squeeze: float = 1.0,
     ) -> None:
-        self.network, self.places = network, places
+        """`squeeze` brings the layers closer together, for a narrow canvas."""
+        self.network, self.places, self.squeeze = network, places, squeeze
         nodes = {node.key: node for each in (*earlier, network) for node in each.nodes}
         nodes = {key: node for key, node in nodes.items() if key in places and (shown is None or key in shown)}
         self.boxes = self._boxes(nodes)
@@ -89,16 +91,8 @@ class Diagram:
                     if source.key in nodes and node.key in nodes and name not in drawn:
                         drawn.add(name)
                         ghost = each is not network
-                        self.links.append(
-                            Link(
-                                self.boxes[source.key],
-                                self.boxes[node.key],
-                                rule,
-                                -1 if ghost else index,
-                                ghost,
-                                len(self.links),
-                            )
-                        )
+                        ends = self.boxes[source.key], self.boxes[node.key]
+                        self.links.append(Link(*ends, rule, -1 if ghost else index, ghost, len(self.links)))
         self._fan_out()
         self.by_rule = {link.rule.id: link for link in self.links if link.rule}
         self.box_list = list(self.boxes.values())
@@ -120,6 +114,7 @@ class Diagram:
         boxes = {}
         for key, node in nodes.items():
             x, y, reach = self.places[key]
+            x *= self.squeeze
             if node.kind == FINDING:
                 rect = QRectF(x - 8 - widths[key] - reach * (front + 12), y - 8, widths[key], 16)
             else:
@@ -220,6 +215,6 @@ class Diagram:
         points = points[points[:, 0] - half[0] > self.ends[index, 0] + 3]
         if len(self.links) > 150:
             return np.asarray(points)
-        reach = half + (np.abs(self.ends[index, 2] - self.ends[index, 0]) / 60, 3)
+        reach = half + np.array([abs(self.ends[index, 2] - self.ends[index, 0]) / 60, 3])
         crossed = (np.abs(self.curves[None] - points[:, None, None]) < reach).all(axis=3).any(axis=2).sum(axis=1)
         return np.asarray(points[np.argsort(crossed, kind="stable")])

@@ -8,7 +8,7 @@ from model.project.study import Place
 from model.rapture.engine import Engine
 from model.rapture.network import Network, Node
 from views.rules.diagram import Diagram
-from views.rules.layout import Places, arrange, extend
+from views.rules.layout import Places, arrange, extend, squeeze
 from views.rules.picture import SECONDS, Marks, RulePicture
 from views.selection import Item
 
@@ -47,7 +47,8 @@ class Drawing:
         self._network: Network | None = None
         self._leaving: list[tuple[Network, float]] = []  # networks whose lost links are still fading
         self._changed_at: dict[str, float] = {}
-        self._diagrams: dict[tuple[object, ...], Diagram] = {}
+        self._drawn: tuple[object, object, Diagram] | None = None  # with what it was drawn from
+        self._added: set[str] = set()
 
     def tidy(self) -> None:
         self._laid_out = ()
@@ -77,10 +78,6 @@ class Drawing:
                 self._leaving.append((self._network, now))
         self._network = network
 
-    @property
-    def fading(self) -> bool:
-        return bool(self._leaving)
-
     def picture(
         self,
         engine: Engine,
@@ -89,19 +86,20 @@ class Drawing:
         marks: Marks,
         selected: Item | None,
         focus: str = "",
+        width: float = 1.0,
     ) -> RulePicture:
+        """`width` is the share of its usual width that the picture should take."""
         network = engine.network
         self._note_changes(network)
         earlier = (expert, *(each for each, _ in self._leaving))
-        key = (network, earlier, id(pinned), self._laid_out, focus, marks.collapsed)
-        if key not in self._diagrams:
+        key = (network, earlier, id(pinned), focus, marks.collapsed, width)
+        if self._drawn is None or self._drawn[:2] != (key, self._laid_out):
             self._place(network, expert, pinned)
             shown = shown_nodes(network, focus, marks.collapsed)
             places = self.places if shown is None or (pinned and not focus) else arrange(network, shown)
-            diagram = Diagram(network, places, earlier, shown and {node.key for node in shown})
-            key = (network, earlier, id(pinned), self._laid_out, focus, marks.collapsed)
-            self._diagrams = {key: diagram}
+            keys = None if shown is None else {node.key for node in shown}
+            diagram = Diagram(network, places, earlier, keys, squeeze(places, network, width))
+            self._drawn = key, self._laid_out, diagram
             self._added = network.base.by_id.keys() - expert.base.by_id.keys()
-        return RulePicture(
-            self._diagrams[key], engine.cf, replace(marks, added=self._added, changed_at=self._changed_at), selected
-        )
+        marks = replace(marks, added=self._added, changed_at=self._changed_at)
+        return RulePicture(self._drawn[2], engine.cf, marks, selected)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QEvent, QStringListModel, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QRectF, QStringListModel, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QFocusEvent,
@@ -12,11 +12,15 @@ from PySide6.QtGui import (
     QHelpEvent,
     QKeyEvent,
     QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
     QSyntaxHighlighter,
     QTextCharFormat,
     QTextCursor,
 )
-from PySide6.QtWidgets import QCompleter, QPlainTextEdit, QTextEdit, QToolTip
+from PySide6.QtWidgets import QCompleter, QPlainTextEdit, QTextEdit, QToolTip, QWidget
 
 from model.rules.grammar import tokens
 from model.rules.printer import KEYWORDS
@@ -69,6 +73,32 @@ def _units(text: str, index: int) -> int:
     return index if text.isascii() else len(text[:index].encode("utf-16-le", "replace")) // 2
 
 
+class _LineNumbers(QWidget):
+    """Problems are told by line."""
+
+    WIDTH = 36
+
+    def __init__(self, editor: QPlainTextEdit) -> None:
+        super().__init__(editor)
+        self._editor = editor
+        editor.setViewportMargins(self.WIDTH, 0, 0, 0)
+        editor.updateRequest.connect(self._follow)
+
+    def _follow(self) -> None:
+        self.update()
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        editor, block = self._editor, self._editor.firstVisibleBlock()
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(theme.colours.panel))
+            painter.setFont(editor.font())
+            painter.setPen(QColor(theme.colours.muted))
+            while block.isValid() and (top := editor.cursorRect(QTextCursor(block)).top()) < self.height():
+                box = QRectF(0, top, self.WIDTH - 5, editor.fontMetrics().height())
+                painter.drawText(box, Qt.AlignmentFlag.AlignRight, str(block.blockNumber() + 1))
+                block = block.next()
+
+
 class RuleEditor(QPlainTextEdit):
     typed = Signal(str)  # after a pause in typing
     left = Signal()
@@ -82,6 +112,7 @@ class RuleEditor(QPlainTextEdit):
         self.setAccessibleName("Rule text")
         self.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.document().setDocumentMargin(8)
+        self._numbers = _LineNumbers(self)
         self._highlighter = _Highlighter(self.document())
         self._pause = QTimer(self, singleShot=True, interval=350)
         self._words = QStringListModel(self)
@@ -92,6 +123,10 @@ class RuleEditor(QPlainTextEdit):
         self._pause.timeout.connect(lambda: self.typed.emit(self.toPlainText()))
         self.document().contentsChange.connect(self._changed)
         theme.changed.connect(self._restyle)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._numbers.resize(_LineNumbers.WIDTH, self.height())
 
     def _restyle(self) -> None:
         self._setting = True
@@ -152,7 +187,7 @@ class RuleEditor(QPlainTextEdit):
         cursor = self.textCursor()
         cursor.movePosition(QTextCursor.MoveOperation.StartOfBlock, QTextCursor.MoveMode.KeepAnchor)
         before = cursor.selectedText()
-        start = before.rfind('"') if before.count('"') % 2 else re.search(r"[^\s(),=<>]*$", before).start()  # type: ignore[union-attr]
+        start = before.rfind('"') if before.count('"') % 2 else len(re.sub(r"[^\s(),=<>]+$", "", before))
         return before[:start], before[start:]
 
     def _insert(self, word: str) -> None:
@@ -194,8 +229,8 @@ class RuleEditor(QPlainTextEdit):
         if event.text() or forced:
             self._offer(forced=forced)
 
-    def mouseReleaseEvent(self, event: object) -> None:
-        super().mouseReleaseEvent(event)  # type: ignore[arg-type]
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
         self.line_picked.emit(self.textCursor().blockNumber() + 1)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:

@@ -22,6 +22,20 @@ def _steps(step: Step, depth: int) -> Iterator[str]:
         yield from _steps(each, depth + 1)
 
 
+def _ranking(found: Explanation, rival: str) -> str:
+    """The classes that matter, each with its CF. The others follow in a line."""
+    seen, rows, others = found.consultation, "", []
+    for index, (name, cf) in enumerate(seen.ranking):
+        if cf or index < 2 or fold(name) in (fold(found.actual), fold(rival)):
+            ask = link(f"why {name}", "why not?") * (name != rival and (index > 0 or seen.choice < 0))
+            rows += f'<tr><td align="right" style="color: {theme.sign(cf)}">{figure(cf)}&nbsp;&nbsp;</td>'
+            rows += f"<td>{escape(name)}&nbsp;&nbsp;</td><td>{ask}</td></tr>"
+        else:
+            others.append(link(f"why {name}", name))
+    rest = f'<p style="margin: 3px 0 0 0; color: {theme.colours.muted}">Why not {", ".join(others[:30])}?</p>'
+    return f'<table style="margin-top: 6px">{rows}</table>' + rest * bool(others)
+
+
 def explanation_html(name: str, found: Explanation) -> str:
     seen, colours = found.consultation, theme.colours
     parts = [paragraph(f"{name}: {seen.verdict}", bold=True, above=0)]
@@ -34,17 +48,7 @@ def explanation_html(name: str, found: Explanation) -> str:
             )
         )
     rival = seen.engine.classes[found.rival] if found.rival is not None else ""
-    ranking = [
-        (n, cf)
-        for index, (n, cf) in enumerate(seen.ranking)
-        if cf or index < 2 or fold(n) in (fold(found.actual), fold(rival))
-    ]
-    cells = "".join(
-        f'<tr><td align="right" style="color: {theme.sign(cf)}">{figure(cf)}&nbsp;&nbsp;</td><td>{escape(each)}&nbsp;&nbsp;</td>'
-        f"<td>{link(f'why {each}', 'why not?') * (each != rival and (index > 0 or seen.choice < 0))}</td></tr>"
-        for index, (each, cf) in enumerate(ranking)
-    )
-    parts.append(f'<table style="margin-top: 6px">{cells}</table>')
+    parts.append(_ranking(found, rival))
     if found.question:
         parts.append(paragraph(found.question, colours.accent, above=8))
     if rival:

@@ -51,7 +51,8 @@ def effect_html(effect: EditEffect | None, table: Table | None) -> str:
         return ""
     cells = [("original", effect.original), ("previous", effect.previous), ("current", effect.current)]
     html = paragraph(f"Accuracy on the {len(table):,} training cases", theme.colours.muted, above=0)
-    html += f'<table width="100%"><tr>{"".join(f"<td><b>{percent(share)}</b><br>{name}</td>" for name, share in cells)}</tr></table>'
+    figures = "".join(f"<td><b>{percent(share)}</b><br>{name}</td>" for name, share in cells)
+    html += f'<table width="100%"><tr>{figures}</tr></table>'
     for verb, rows in (("Fixed", effect.fixed), ("Broke", effect.broken)):
         html += f'<p style="margin: 3px 0 0 0">{verb} {len(rows):,}: {_cases(table, rows)}</p>' * bool(len(rows))
     return html
@@ -65,7 +66,8 @@ def rule_list_html(engine: Engine, node: Node) -> str:
         for index in sorted(rules, key=lambda index: -abs(engine.cf[index]))[:40]:
             rule, cf = network.base.rules[index], engine.cf[index]
             figure = f'<span style="color: {theme.sign(cf)}">{brief(cf)}</span>'
-            html += f'<p style="margin: 2px 0 0 0">{link(f"rule {rule.id}", rule.id)} {escape(print_link(rule))}: {figure}</p>'
+            name = link(f"rule {rule.id}", rule.id)
+            html += f'<p style="margin: 2px 0 0 0">{name} {escape(print_link(rule))}: {figure}</p>'
     return html
 
 
@@ -164,6 +166,8 @@ class OverviewPage(QWidget):
             box.clicked.connect(lambda on, name=name: self.setting_changed.emit(name, on))
             form.addRow(box)
         form.addRow("Seed", self.seed)
+        self.combining = label(role="muted")
+        form.addRow(self.combining)
         self.setLayout(
             column(
                 self.title,

@@ -65,7 +65,7 @@ def _order(layers: list[list[Node]], network: Network) -> dict[Node, float]:
             near = {
                 n: [y[m] for m in (network.users[n] if backwards else n.sources) if m in y] or [y[n]] for n in layer
             }
-            layer.sort(key=lambda node, near=near: fmean(near[node]))  # type: ignore[misc]
+            layer.sort(key={node: fmean(heights) for node, heights in near.items()}.__getitem__)
             _spread(layer, y)
         if backwards and (fewest is None or _crossings(links, y) < fewest):
             best, fewest = dict(y), _crossings(links, y)
@@ -120,6 +120,17 @@ def arrange(network: Network, shown: Collection[Node] | None = None) -> Places:
         x += width / 2
     stubs = {node: network.users[node][0] for node in nodes if _is_stub(node, network)}
     return places | {node.key: _beside(places[user.key], user) for node, user in stubs.items()}
+
+
+def squeeze(places: Mapping[str, Place], network: Network, wanted: float) -> float:
+    """The factor, as near to `wanted` as can be, by which the layers may move together without touching."""
+    needs = [
+        (60 + width_of(node) / 2 + (source.kind != FINDING) * width_of(source) / 2) / across
+        for node in network.nodes
+        for source in node.sources
+        if node.key in places and source.key in places and (across := places[node.key].x - places[source.key].x) > 0
+    ]
+    return min(max([wanted, *needs]), 1)
 
 
 def _is_stub(node: Node, network: Network) -> bool:

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import QPoint, QPointF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen
-from PySide6.QtWidgets import QCompleter, QLineEdit, QSlider, QWidget
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen, QResizeEvent
+from PySide6.QtWidgets import QCompleter, QLineEdit, QWidget
 
 from model.project.study import Place
 from model.rapture.network import TERM, Network
@@ -15,7 +15,16 @@ from views.selection import Item
 from views.theme import faded, theme
 from views.widgets.canvas import ARROWS, Canvas, Picture, write
 from views.widgets.cf_slider import CfSlider
-from views.widgets.parts import Choice, button, column, describe, holder, row
+from views.widgets.parts import Choice, button, column, describe, holder, label, row, slider
+
+
+def _editable_cf(picture: Picture) -> float | None:
+    """That of the selected link. While one case's errors are on show, a slider would only cover them."""
+    item = picture.selected
+    if not (isinstance(picture, RulePicture) and item and item.kind == "rule" and picture.marks.deltas is None):
+        return None
+    link = picture.diagram.by_rule.get(item.key)
+    return float(picture.cfs[link.number]) if link and not link.ghost else None
 
 
 class RuleCanvas(Canvas):
@@ -25,6 +34,7 @@ class RuleCanvas(Canvas):
     joined = Signal(str, str)
     cf_nudged = Signal(float)
     remove_wanted = Signal()
+    case_dismissed = Signal()
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -34,6 +44,10 @@ class RuleCanvas(Canvas):
         self.editor.setParent(self)
         self.editor.setCursor(Qt.CursorShape.ArrowCursor)
         self.editor.hide()
+        self.dismiss = button("Hide the case", self.case_dismissed.emit, "Show all the rules again (Escape)")
+        self.dismiss.setParent(self)
+        self.dismiss.setCursor(Qt.CursorShape.ArrowCursor)
+        self.dismiss.hide()
         self._carried: tuple[Box, QPointF, QPointF] | None = None  # with where the drag began, and where it is
         self._edited: Item | None = None
         self.view_changed.connect(self._place_editor)
@@ -41,14 +55,10 @@ class RuleCanvas(Canvas):
     def show_picture(self, picture: Picture, *, refit: bool = False) -> None:
         super().show_picture(picture, refit=refit)
         item = picture.selected
-        link = (
-            picture.diagram.by_rule.get(item.key)
-            if isinstance(picture, RulePicture) and item and item.kind == "rule"
-            else None
-        )
-        self.editor.setVisible(link is not None and not link.ghost)
-        if link and not link.ghost and isinstance(picture, RulePicture):
-            self.cf.show_cf(float(picture.cfs[link.number]))
+        cf = _editable_cf(picture)
+        self.editor.setVisible(cf is not None)
+        if cf is not None:
+            self.cf.show_cf(cf)
         if item != self._edited:
             self._edited = item
             self._place_editor()
@@ -64,8 +74,10 @@ class RuleCanvas(Canvas):
             below = at.y() + 26 + self.editor.height() < self.height()
             self.editor.move(QPoint(x, at.y() + 26 if below else at.y() - 26 - self.editor.height()))
 
-    def resizeEvent(self, _event: object) -> None:
+    def resizeEvent(self, _event: QResizeEvent) -> None:
         self._place_editor()
+        self.dismiss.adjustSize()
+        self.dismiss.move(self.width() - self.dismiss.width() - 4, 4)
 
     def _box_at(self, point: QPointF) -> Box | None:
         box = self.picture.diagram.box_at(self.to_picture(point)) if isinstance(self.picture, RulePicture) else None
@@ -91,8 +103,9 @@ class RuleCanvas(Canvas):
         target, carried, self._carried = self._target(point), self._carried, None
         if carried and target:
             self.joined.emit(carried[0].node.key, target.node.key)
-        elif carried:
-            self.node_moved.emit(carried[0].node.key, self.to_picture(point) - self.to_picture(carried[1]))
+        elif carried and isinstance(self.picture, RulePicture):
+            by = self.to_picture(point) - self.to_picture(carried[1])
+            self.node_moved.emit(carried[0].node.key, QPointF(by.x() / self.picture.diagram.squeeze, by.y()))
         self.update()
 
     def paint_over(self, painter: QPainter) -> None:
@@ -125,6 +138,8 @@ class RuleCanvas(Canvas):
             self.cf_nudged.emit(0.05 if event.text() == "." else -0.05)
         elif item and item.kind == "rule" and key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             self.remove_wanted.emit()
+        elif item is None and key == Qt.Key.Key_Escape and self.dismiss.isVisible():
+            self.case_dismissed.emit()
         else:
             super().keyPressEvent(event)
 
@@ -142,12 +157,12 @@ class NetworkTools(QWidget):
         self.search.setFixedWidth(110)
         describe(self.search, "Find", "Find a finding, a term or a rule's id (Ctrl+F)")
         self.focus = Choice("Focus", help_="Show one conclusion and what it depends on", width=11)
-        self.weak = QSlider(Qt.Orientation.Horizontal, maximum=95, singleStep=5)
+        self.weak = slider("Hide weak links", 0, 95, "Drag to the right to hide more of the weak links")
+        self.weak.setSingleStep(5)
         self.weak.setFixedWidth(60)
-        describe(self.weak, "Hide weak links", "Hide weak links: drag to the right to hide more")
         fit = button("Fit", canvas.fit, "Fit the whole network in view (0)")
         fit.setFixedWidth(44)
-        self.setLayout(row(self.search, self.focus, self.weak, fit, margin=2))
+        self.setLayout(row(self.search, self.focus, label("Hide weak", "muted", wrap=False), self.weak, fit, margin=2))
         self.search.returnPressed.connect(self._find)
         self.focus.chosen.connect(self.changed)
         self.weak.valueChanged.connect(self.changed)

@@ -10,6 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from model.arrays import Floats
+from model.rapture.explain import gate_pick
 from model.rapture.network import FINDING, TERM, Node
 from model.rules.printer import print_link
 from model.words import brief
@@ -70,6 +71,8 @@ class RulePicture(Picture):
     def lit(self) -> set[str] | None:
         """The keys of the nodes that the selection depends on and feeds."""
         network, item = self.diagram.network, self.selected
+        if self.marks.deltas is not None:  # All that the case moved stays in view.
+            return None
         if item and item.kind == "node" and (node := network.by_key.get(item.key)):
             return {each.key for each in network.below(node) | network.above(node)}
         if item and item.kind == "rule" and (link := self.diagram.by_rule.get(item.key)) and not link.ghost:
@@ -259,7 +262,7 @@ class RulePicture(Picture):
         self._labels = dict(self.diagram.label_places(tuple(wanted[:120] if zoom > 0.45 else ()), scale))
         for item in (self.selected, self.hovered):
             if item and (link := self.diagram.by_rule.get(item.key)) and not link.ghost:
-                self._labels[link] = self._labels.pop(link, None) or self._middle(link)
+                self._labels[link] = self._labels.pop(link, self._middle(link))  # last, so on top
         for link, point in self._labels.items():
             assert link.rule is not None
             cf, added = float(self.cfs[link.number]), link.rule.id in self.marks.added
@@ -326,7 +329,7 @@ class RulePicture(Picture):
         if item.kind == "node":
             return box.rect.center() if (box := self.diagram.boxes.get(item.key)) else None
         link = self.diagram.by_rule.get(item.key)
-        return link and (self._labels.get(link) or self._middle(link))
+        return self._labels.get(link, self._middle(link)) if link else None
 
     def describe(self, item: Item) -> str:
         if item.kind == "rule" and (link := self.diagram.by_rule.get(item.key)) and link.rule:
@@ -363,7 +366,7 @@ class RulePicture(Picture):
             key=lambda b: abs(b.port.y() - box.port.y()) + 20 * abs(diagram.places[b.node.key].x - x),
             default=None,
         )
-        return nearest and Item("node", nearest.node.key)
+        return Item("node", nearest.node.key) if nearest else None
 
 
 def _item(link: Link, dx: int) -> Item:
@@ -378,11 +381,4 @@ def describe_node(node: Node, *, is_class: bool) -> str:
     parts = ", ".join(source.label for source in node.sources)
     if not node.k:
         return f"NOT\nHow far {parts} is not shown."
-    pick = (
-        "the least"
-        if node.k == len(node.sources)
-        else "the greatest"
-        if node.k == 1
-        else f"number {node.k} from the top"
-    )
-    return f"{node.label}\nTakes {pick} of: {parts}."
+    return f"{node.label}\nTakes {gate_pick(node)} of: {parts}."

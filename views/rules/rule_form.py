@@ -30,7 +30,8 @@ class RuleForm(QDialog):
     """`rule` is what the form says, or None while it is incomplete."""
 
     def __init__(self, parent: QWidget, premises: Sequence[str], conclusions: Sequence[str]) -> None:
-        super().__init__(parent, windowTitle="Add a rule")
+        super().__init__(parent)
+        self.setWindowTitle("Add a rule")
         self.rule: Rule | None = None
         self._offered = premises
         self.premises: list[QComboBox] = []

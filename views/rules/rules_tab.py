@@ -1,6 +1,6 @@
 """A rule base as text and as a table, with its problems."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QShortcut
@@ -25,7 +25,9 @@ class RulesTab(QWidget):
         super().__init__()
         self.editor = RuleEditor()
         self.table = Grid("Rule table", "No rules yet. Type one above, or press Add rule.")
-        self.problems = QListWidget(wordWrap=True)
+        self.problems = QListWidget()
+        self.problems.setWordWrap(True)
+        self.problems.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.problems.setAccessibleName("Problems")
         self.filter = QLineEdit(placeholderText="Filter the table", clearButtonEnabled=True)
         describe(self.filter, "Filter the table")
@@ -38,6 +40,7 @@ class RulesTab(QWidget):
         self.problems.itemClicked.connect(lambda item: self.problem_picked.emit(self.problems.row(item)))
         self.problems.itemActivated.connect(lambda item: self.problem_picked.emit(self.problems.row(item)))
         QShortcut(Qt.Key.Key_Delete, self.table, self._remove, context=Qt.ShortcutContext.WidgetShortcut)
+        self.setFocusProxy(self.editor)
         self._marks: Sequence[Mark] | None = None
 
     def _remove(self) -> None:
@@ -62,15 +65,14 @@ class RulesTab(QWidget):
         def cf(id_: str) -> float:
             return float(engine.cf[index[id_]])
 
-        def figure(title: str, name: str, help_: str) -> Field:
-            def value(id_: str) -> float:
-                found = getattr(uses[id_], name) if id_ in uses else float("nan")
-                return len(found) if name == "fires" and id_ in uses else found
-
+        def figure(title: str, read: Callable[[RuleUse], float], write: Callable[[float], str], help_: str) -> Field:
             def text(id_: str) -> str:
-                return "" if id_ not in uses else f"{value(id_):,}" if name == "fires" else percent(value(id_))
+                return write(read(uses[id_])) if id_ in uses else ""
 
-            return Field(title, text, lambda id_: value(id_) if value(id_) >= 0 else -1, width=6, help=help_)
+            def order(id_: str) -> float:
+                return read(uses[id_]) if id_ in uses and read(uses[id_]) >= 0 else -1
+
+            return Field(title, text, order, width=6, help=help_)
 
         fields = [
             Field("Id", lambda id_: id_, colour=lambda _: theme.colours.muted, width=4),
@@ -85,10 +87,12 @@ class RulesTab(QWidget):
                 7,
                 "Double-click to edit",
             ),
-            figure("Fires on", "fires", "How many training cases the rule fires on"),
-            figure("Right", "right", "How many of those have a class that the rule speaks for"),
-            figure("Without it", "accuracy_without", "Training accuracy if this rule were removed"),
-            Field("Held", lambda id_: "locked" if rules[id_].locked else "protected" * rules[id_].protected, width=8),
+            figure("Fires on", lambda use: len(use.fires), "{:,}".format, "How many training cases the rule fires on"),
+            figure("Right", lambda use: use.right, percent, "How many of those have a class that the rule speaks for"),
+            figure(
+                "Without it", lambda use: use.accuracy_without, percent, "Training accuracy if this rule were removed"
+            ),
+            Field("Lock", lambda id_: "locked" if rules[id_].locked else "protected" * rules[id_].protected, width=7),
             Field("Note", lambda id_: rules[id_].note, editable=True, width=12),
         ]
         self.table.show_rows(fields, list(rules))

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
 from model.data.cells import read_number
 from model.errors import InputError
 from model.words import brief
-from views.widgets.parts import describe, row
+from views.widgets.parts import describe, row, slider
 
 
 def read_cf(text: str) -> float:
@@ -26,11 +26,11 @@ class CfSlider(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.slider = QSlider(Qt.Orientation.Horizontal, minimum=-100, maximum=100, pageStep=10, tickInterval=100)
+        self.slider = slider("CF", -100, 100, "The certainty factor: −1 is certainly against, and 1 is certainly for")
+        self.slider.setTickInterval(100)
         self.slider.setTickPosition(QSlider.TickPosition.TicksBelow)
         self.field = QLineEdit(alignment=Qt.AlignmentFlag.AlignRight)
         self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("−0.0000") + 14)
-        describe(self.slider, "CF", "The certainty factor: −1 is certainly against, and 1 is certainly for")
         describe(self.field, "CF as a number")
         self.setLayout(row(self.slider, self.field))
         self.slider.valueChanged.connect(self._slid)

@@ -28,6 +28,9 @@ class Field:
     width: int = 0  # in characters; 0 takes the spare room
     help: str = ""
 
+    def rank(self, key: Hashable) -> float | str:
+        return self.order(key) if self.order else self.text(key).casefold()
+
 
 class _Cells(QAbstractTableModel):
     edited = Signal(object, str, str)
@@ -49,13 +52,9 @@ class _Cells(QAbstractTableModel):
         field = self.fields[section]
         if role == Role.TextAlignmentRole:
             return self._alignment(field)
-        return (
-            field.title
-            if role == Role.DisplayRole
-            else tip(field.help or field.title)
-            if role == Role.ToolTipRole
-            else None
-        )
+        if role == Role.ToolTipRole:
+            return tip(field.help or field.title)
+        return field.title if role == Role.DisplayRole else None
 
     @staticmethod
     def _alignment(field: Field) -> Qt.AlignmentFlag:
@@ -90,7 +89,9 @@ class Grid(QTableView):
     picked = Signal(object)  # a row's key
 
     def __init__(self, name: str, empty: str = "") -> None:
-        super().__init__(showGrid=False, alternatingRowColors=True, wordWrap=False, tabKeyNavigation=False)
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setAlternatingRowColors(True)
+        self.setTabKeyNavigation(False)
         self.empty = empty
         self._cells, self._all, self._filter, self._quiet = _Cells(), list[Hashable](), "", False
         self.edited = self._cells.edited  # key, column title, text
@@ -143,8 +144,7 @@ class Grid(QTableView):
             keys = [key for key in keys if any(self._filter in field.text(key).casefold() for field in fields[:12])]
         if 0 <= header.sortIndicatorSection() < len(fields):
             field = fields[header.sortIndicatorSection()]
-            order: Callable[[Any], Any] = field.order or (lambda key: field.text(key).casefold())
-            keys = sorted(keys, key=order, reverse=header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder)
+            keys = sorted(keys, key=field.rank, reverse=header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder)
         if keys != self._cells.keys:
             place = self.verticalScrollBar().value()
             self._cells.beginResetModel()

@@ -11,12 +11,14 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QFrame,
     QHBoxLayout,
+    QInputDialog,
     QLabel,
     QLayout,
     QMessageBox,
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QSlider,
     QSpinBox,
     QSplitter,
     QTextBrowser,
@@ -61,10 +63,19 @@ def button(text: str, clicked: Callable[[], object], help_: str = "") -> QPushBu
 
 
 def spin_box(name: str, low: int, high: int, changed: Callable[[int], object], suffix: str = "") -> QSpinBox:
-    box = QSpinBox(minimum=low, maximum=high, suffix=suffix, keyboardTracking=False)
+    box = QSpinBox(minimum=low, maximum=high, suffix=suffix)
+    box.setKeyboardTracking(False)
     box.valueChanged.connect(changed)
     describe(box, name)
     return box
+
+
+def slider(name: str, low: int, high: int, help_: str, page: int = 10) -> QSlider:
+    result = QSlider(Qt.Orientation.Horizontal)
+    result.setRange(low, high)
+    result.setPageStep(page)
+    describe(result, name, help_)
+    return result
 
 
 def set_quietly(box: QSpinBox, value: int) -> None:
@@ -157,7 +168,8 @@ def splitter(name: str, *parts: tuple[QWidget, int], vertical: bool = False) -> 
 def folded(title: str, content: QLayout) -> QFrame:
     """Advanced settings, behind a heading that opens them."""
     body = holder(content)
-    heading = QToolButton(checkable=True, autoRaise=True, arrowType=Qt.ArrowType.RightArrow)
+    heading = QToolButton(autoRaise=True, arrowType=Qt.ArrowType.RightArrow)
+    heading.setCheckable(True)
     heading.setText(title)
     heading.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     describe(heading, title)
@@ -167,8 +179,9 @@ def folded(title: str, content: QLayout) -> QFrame:
     return holder(column(heading, body))
 
 
-def link(target: str, text: str) -> str:
-    return f'<a href="go:{target.encode().hex()}" style="text-decoration: none">{escape(text)}</a>'
+def link(target: str, text: str, colour: str = "") -> str:
+    style = f"text-decoration: none; color: {colour or theme.colours.accent}"
+    return f'<a href="go:{target.encode().hex()}" style="{style}">{escape(text)}</a>'
 
 
 def paragraph(text: str, colour: str = "", *, bold: bool = False, above: int = 3) -> str:
@@ -244,6 +257,16 @@ def ok_cancel(dialog: QDialog) -> QDialogButtonBox:
     buttons.rejected.connect(dialog.reject)
     dialog.finished.connect(dialog.deleteLater)
     return buttons
+
+
+def ask_name(parent: QWidget, prompt: str, name: str, chosen: Callable[[str], object]) -> None:
+    dialog = QInputDialog(parent)
+    dialog.setWindowTitle("Rename")
+    dialog.setLabelText(prompt)
+    dialog.setTextValue(name)
+    dialog.textValueSelected.connect(chosen)
+    dialog.finished.connect(dialog.deleteLater)
+    dialog.open()
 
 
 def message(parent: QWidget, title: str, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.Warning) -> QMessageBox:
