@@ -74,7 +74,7 @@ class Timeline(QWidget):
         super().__init__()
         self.accuracy, self.error = _Plot("Accuracy"), _Plot("Training error")
         self._training, self._held, self._error = self.accuracy.curve(), self.accuracy.curve(), self.error.curve()
-        self._marks, self._dots = pg.ScatterPlotItem(size=9, pen=None), pg.ScatterPlotItem(size=6, pen=None)
+        self._marks, self._dots = pg.ScatterPlotItem(size=8, pen=None), pg.ScatterPlotItem(size=6, pen=None)
         self.accuracy.addItem(self._marks)
         self.accuracy.addItem(self._dots)
         self._keys = [label(text, wrap=False) for text in ("━ training", "━ held-out", "")]
@@ -150,7 +150,7 @@ class Timeline(QWidget):
         epochs, training, held, error = self._columns()
         known = np.concatenate([training, held, [1.0]])
         low = max(min(np.floor(np.nanmin(known) * 10) / 10, 0.9), 0) if not np.isnan(training).all() else 0
-        floor = low - 0.17 * (1 - low)
+        floor = low - 0.34 * (1 - low)
         for curve, values in ((self._training, training), (self._held, held), (self._error, error)):
             curve.setData(epochs, values)
         ends = [
@@ -164,7 +164,7 @@ class Timeline(QWidget):
         marks = list(dict.fromkeys(self._events))[-400:]
         self._marks.setData(
             [epoch for epoch, _ in marks],
-            [(floor + low) / 2] * len(marks),
+            [floor + (low - floor) * (0.25 if kind == Kind.DELETED else 0.65) for _, kind in marks],
             symbol=[_MARKS[kind][0] for _, kind in marks],
         )
         self._keys[2].setText("   ".join(dict.fromkeys(_MARKS[kind][1] for _, kind in marks)))

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
 from PySide6.QtWidgets import QMenu, QWidget
 
 from app.panels.panel import RulePanel
@@ -20,7 +20,7 @@ from model.rules.completion import completions, premise_choices
 from model.rules.syntax import Rule, tests_in
 from views.rules.drawing import Drawing
 from views.rules.network_view import RuleCanvas
-from views.rules.picture import Marks
+from views.rules.picture import SECONDS, Marks
 from views.rules.rule_form import RuleForm
 from views.selection import Item
 from views.widgets.canvas import Message
@@ -37,6 +37,8 @@ class RuleEditing(RulePanel[QWidget]):
         self._drawings: dict[tuple[str, str], Drawing] = {}
         self._expert: tuple[Prior | None, Network | None] = None, None
         self._drawn: dict[RuleCanvas, object] = {}
+        self._faded = QTimer(session, singleShot=True, interval=round(1100 * SECONDS))
+        self._faded.timeout.connect(session.changed)
 
     @property
     def rule(self) -> Rule | None:
@@ -86,6 +88,8 @@ class RuleEditing(RulePanel[QWidget]):
         view = (drawing, focus, study.collapsed)
         canvas.show_picture(picture, refit=self._drawn.get(canvas) != view)
         self._drawn[canvas] = view
+        if drawing.fading and not self._faded.isActive():
+            self._faded.start()
 
     def wire_slider(self, slider: CfSlider) -> None:
         slider.changed.connect(self.set_cf)
@@ -147,7 +151,10 @@ class RuleEditing(RulePanel[QWidget]):
         if (node := self.node) and (term := node.term):
 
             def renamed(name: str) -> None:
-                self.do("Rename", rule_edits.rename_term, term, name)
+                before = self.engine.network.by_key
+                if self.do("Rename", rule_edits.rename_term, term, name):
+                    new = [each.key for each in self.engine.network.nodes if each.term and each.key not in before]
+                    self.session.select(Item("node", new[0] if new else node.key))
 
             ask_name(self.widget, "The term's new name, in every rule:", term.value or term.name, renamed)
 

@@ -22,7 +22,7 @@ from model.words import count, fold
 from views.rules.explanation import explanation_html
 from views.rules.inspector import RuleInspector, effect_html, rule_list_html
 from views.rules.mapping import MappingDialog
-from views.rules.picture import describe_node
+from views.rules.picture import FEW_LINKS, describe_node
 from views.selection import Item
 from views.widgets.parts import paragraph, set_quietly
 
@@ -160,7 +160,8 @@ class RuleInspectorPanel(RulePanel[RuleInspector]):
         if self.training is None:
             return next((each.text for each in name_problems(base, dataset.training) if each.error), "")
         if self.session.frame.state.done:
-            return "Open the Changes tab to accept or reject what was learned."
+            crowded = " Click a conclusion to pick out its rules." * (len(base) > FEW_LINKS)
+            return f"Accept or reject what was learned in the Changes tab.{crowded}"
         return study.hint or "Press Run to revise the rules, or click a link to change its CF."
 
     def _show_overview(self) -> None:

@@ -47,6 +47,7 @@ class RuleNetworkPanel(RulePanel[RuleCanvas]):
         editing.wire_canvas(self.widget)
         self.widget.case_dismissed.connect(lambda: session.select_case(None))
         self.tools.changed.connect(session.changed)
+        self.tools.missed.connect(session.refused)
         self.tools.found.connect(self._found)
 
     def _found(self, item: Item) -> None:

@@ -127,5 +127,5 @@ class RuleTextPanel(RulePanel[RulesTab]):
             uses = self.measure("uses", training, engine, lambda progress: Effects(engine, training).uses(progress))
         chosen = session.selected.key if session.selected and session.selected.kind == "rule" else ""
         tab.show_problems(found.marks, found.base.by_id[chosen].line if chosen in found.base.by_id else 0)
-        tab.show_table(engine, uses or {})
+        tab.show_table(engine, uses or {}, has_cases=training is not None)
         tab.table.select(chosen)

@@ -1,7 +1,7 @@
 """Works the window with mouse and key events. Each step waits until the window has caught up with it."""
 
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 from pytestqt.qtbot import QtBot
 
 from app.window import MainWindow
+from model.rules.syntax import Rule
 from views.selection import Item
 from views.widgets.canvas import Canvas
 from views.widgets.grid import Grid
@@ -87,6 +88,16 @@ class Driver:
         self.activate(found := self.find(kind))
         return found
 
+    @property
+    def rules(self) -> Mapping[str, Rule]:
+        """The rules on show, by id."""
+        return self.session.frame.state.model.base.by_id
+
+    def node(self, label: str) -> Item:
+        return next(
+            Item("node", each.key) for each in self.session.frame.state.model.network.nodes if each.label == label
+        )
+
     def activate(self, window: QWidget) -> None:
         window.activateWindow()
         self.until(window.isActiveWindow)
@@ -144,7 +155,8 @@ class Driver:
     # The keyboard
 
     def _focused(self) -> QWidget:
-        if QApplication.activeWindow() is None:
+        active = QApplication.activeWindow()
+        if active is None or not active.isVisible():  # No window manager takes the keyboard from a closed popup.
             self.activate(self.window)
         return QApplication.activePopupWidget() or QApplication.focusWidget() or self.window
 
@@ -161,6 +173,12 @@ class Driver:
                 QTest.keyClick(self._focused(), Qt.Key.Key_Return)
             for letter in part.strip("\n"):
                 QTest.keyClicks(self._focused(), letter)
+        self.settle()
+
+    def write(self, text: str) -> None:
+        """Type rule text, and pause until it has been taken in."""
+        self.type(text)
+        self.bench.text.widget.editor.flush()
         self.settle()
 
     def fill(self, widget: QWidget, text: str) -> None:

@@ -17,6 +17,9 @@ from views.theme import font
 _STEPS = np.linspace(0, 1, 21)[:, None]
 _LABEL_STEPS = (7, 9, 5, 11, 13, 3, 8, 6, 10, 12, 4, 14, 15, 2)
 LABEL = (36.0, 15.0)
+# How far along a link its two control points stand. The first is the usual curve, and the others turn early or late.
+_BENDS = ((0.45, 0.55), (0.3, 0.35), (0.65, 0.7), (0.15, 0.15), (0.85, 0.85))
+_MOST_ROUTED = 150  # links
 
 
 @dataclass(eq=False)
@@ -37,6 +40,7 @@ class Link:
     ghost: bool = False
     number: int = 0  # its place among the diagram's links
     entry: float = 0.0  # below the middle of the target's edge
+    bend: tuple[float, float] = _BENDS[0]
 
     @property
     def ends(self) -> tuple[float, float, float, float]:
@@ -51,7 +55,7 @@ class Link:
     def path(self) -> QPainterPath:
         x0, y0, x1, y1 = self.ends
         path = QPainterPath(QPointF(x0, y0))
-        path.cubicTo(0.55 * x0 + 0.45 * x1, y0, 0.45 * x0 + 0.55 * x1, y1, x1, y1)
+        path.cubicTo(x0 + self.bend[0] * (x1 - x0), y0, x0 + self.bend[1] * (x1 - x0), y1, x1, y1)
         return path
 
     @cached_property
@@ -63,6 +67,13 @@ class Link:
         path = QPainterPath(self.line.p1())
         path.lineTo(self.line.p2())
         return path
+
+
+def _curves(ends: np.ndarray, bends: np.ndarray, t: np.ndarray = _STEPS) -> np.ndarray:
+    """Points along each link's path: links × steps × 2."""
+    first, second = (np.column_stack([bends[:, i], np.full(len(bends), i)])[:, None] for i in (0, 1))
+    shares = 3 * (1 - t) ** 2 * t * first + 3 * (1 - t) * t**2 * second + t**3
+    return np.asarray(ends[:, None, :2] + (ends[:, None, 2:] - ends[:, None, :2]) * shares)
 
 
 class Diagram:
@@ -94,6 +105,7 @@ class Diagram:
                         ends = self.boxes[source.key], self.boxes[node.key]
                         self.links.append(Link(*ends, rule, -1 if ghost else index, ghost, len(self.links)))
         self._fan_out()
+        self._route()
         self.by_rule = {link.rule.id: link for link in self.links if link.rule}
         self.box_list = list(self.boxes.values())
         self.rule_indices = np.array([link.index for link in self.links], np.intp)
@@ -135,6 +147,23 @@ class Diagram:
             for rank, link in enumerate(sorted(links, key=lambda link: link.source.port.y())):
                 link.entry = (rank - (len(links) - 1) / 2) * step
 
+    def _route(self) -> None:
+        """A link that would pass behind a node, and so seem to enter it, turns earlier or later if that clears it."""
+        inner = [box for box in self.boxes.values() if box.node.kind != FINDING]
+        if not inner or not 0 < len(self.links) <= _MOST_ROUTED:
+            return
+        corners = np.array([box.rect.adjusted(-6, -4, 6, 4).getCoords() for box in inner])
+        foreign = np.array(
+            [[box is not link.source and box is not link.target for box in inner] for link in self.links]
+        )
+        hidden = []
+        for bend in _BENDS:
+            points = _curves(self.ends, np.tile(bend, (len(self.links), 1)), np.linspace(0, 1, 40)[:, None])[:, :, None]
+            behind = ((points > corners[:, :2]) & (points < corners[:, 2:])).all(axis=3).any(axis=1)
+            hidden.append((behind & foreign).sum(axis=1))
+        for link, best in zip(self.links, np.argmin(hidden, axis=0).tolist(), strict=True):
+            link.bend = _BENDS[best]
+
     @cached_property
     def rects(self) -> np.ndarray:
         """Left, top, right and bottom of each box, with a finding's port."""
@@ -158,10 +187,7 @@ class Diagram:
 
     @cached_property
     def curves(self) -> np.ndarray:
-        """Points along each link's path: links × steps × 2."""
-        start, end, t = self.ends[:, None, :2], self.ends[:, None, 2:], _STEPS
-        bends = 3 * (1 - t) ** 2 * t * np.array([0.45, 0]) + 3 * (1 - t) * t**2 * np.array([0.55, 1]) + t**3
-        return np.asarray(start + (end - start) * bends)
+        return _curves(self.ends, np.array([link.bend for link in self.links]).reshape(-1, 2))
 
     def box_at(self, point: QPointF) -> Box | None:
         x, y, rects = point.x(), point.y(), self.rects
@@ -181,10 +207,10 @@ class Diagram:
         distance = np.where(usable, np.linalg.norm(start + along * share[..., None], axis=2).min(axis=1), np.inf)
         return self.links[int(distance.argmin())] if distance.min() <= tolerance else None
 
-    def label_places(self, wanted: tuple[int, ...], scale: float) -> dict[Link, QPointF]:
+    def label_places(self, wanted: tuple[int, ...], scale: float, width: float) -> dict[Link, QPointF]:
         """A place on each wanted link where its label overlaps nothing. A link with no room gets none."""
-        if (wanted, scale) not in self._labels:
-            cell, half = 4 * scale, np.array(LABEL) * scale / 2
+        if (wanted, scale, width) not in self._labels:
+            cell, half = 4 * scale, np.array([width, LABEL[1]]) * scale / 2
 
             def cells(left: float, top: float, right: float, bottom: float) -> set[tuple[int, int]]:
                 return set(
@@ -206,8 +232,8 @@ class Diagram:
                         used |= need
                         found[self.links[index]] = QPointF(*point)
                         break
-            self._labels = {**dict(list(self._labels.items())[-4:]), (wanted, scale): found}
-        return self._labels[wanted, scale]
+            self._labels = {**dict(list(self._labels.items())[-4:]), (wanted, scale, width): found}
+        return self._labels[wanted, scale, width]
 
     def _clear_first(self, index: int, half: np.ndarray) -> np.ndarray:
         """Points on a link, those first that the fewest other links pass through."""

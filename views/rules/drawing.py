@@ -78,6 +78,11 @@ class Drawing:
                 self._leaving.append((self._network, now))
         self._network = network
 
+    @property
+    def fading(self) -> bool:
+        """Whether the picture holds links that a later one will drop."""
+        return bool(self._leaving)
+
     def picture(
         self,
         engine: Engine,

@@ -34,7 +34,8 @@ if fever and rash then measles cf 0.7
 if temperature > 38.5 and (cough or "sore throat") then flu cf 0.6
 if season = summer then flu cf -0.3
 
-The CF runs from -1 (certainly not) to 1 (certainly)."""
+The CF runs from -1 (certainly not) to 1 (certainly).
+Tab completes a name, and Ctrl+Space lists the names."""
 
 
 @dataclass(frozen=True)
@@ -215,8 +216,8 @@ class RuleEditor(QPlainTextEdit):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         popup = self._completer.popup()
         if popup and popup.isVisible() and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            # A new conclusion may well begin like a known word, so Enter completes only what the user moved to.
-            if popup.currentIndex().row() > 0:
+            # A new conclusion may well begin like a known word, so there Enter ends the line unless the user chose.
+            if popup.currentIndex().row() > 0 or "then" not in self._line_so_far()[0].casefold().split():
                 event.ignore()
                 return
             popup.hide()
@@ -228,6 +229,11 @@ class RuleEditor(QPlainTextEdit):
             super().keyPressEvent(event)
         if event.text() or forced:
             self._offer(forced=forced)
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        """Tab completes while words are on offer."""
+        popup = self._completer.popup()
+        return not (popup and popup.isVisible()) and super().focusNextPrevChild(forwards)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)

@@ -33,7 +33,7 @@ def _ranking(found: Explanation, rival: str) -> str:
         else:
             others.append(link(f"why {name}", name))
     rest = f'<p style="margin: 3px 0 0 0; color: {theme.colours.muted}">Why not {", ".join(others[:30])}?</p>'
-    return f'<table style="margin-top: 6px">{rows}</table>' + rest * bool(others)
+    return f'<table style="margin-top: 6px; margin-bottom: 3px">{rows}</table>' + rest * bool(others)
 
 
 def explanation_html(name: str, found: Explanation) -> str:

@@ -2,6 +2,7 @@
 
 from bisect import insort
 from collections.abc import Collection, Mapping
+from functools import partial
 from statistics import fmean
 
 import numpy as np
@@ -13,6 +14,8 @@ SLOT = 10.0  # Findings stand on slots. Even slots are the front row, and odd on
 SLOTS = 54  # that fit on a small screen
 WIDTH = 990.0
 BEHIND = 1.0
+MOST_DODGED = 60  # links; among more, no place is clear
+_NUDGES = np.array([way * step for step in (8, 16, 24, 34, 46) for way in (-1, 1)])
 Places = dict[str, Place]
 
 
@@ -92,7 +95,11 @@ def arrange(network: Network, shown: Collection[Node] | None = None) -> Places:
     tallest = max((sum(_room(node, network) for node in layer) for layer in inner), default=0)
     # Small networks leave gaps for the findings that training will add.
     slots = int(
-        max(min(max(3.2 * len(findings), 4 * len(network.outputs), 24), SLOTS - 6), len(findings), tallest / SLOT - 3)
+        max(
+            min(max(3.2 * len(findings), 4 * len(network.outputs), 24, 5 * min(len(findings), 7)), SLOTS - 6),
+            len(findings),
+            tallest / SLOT - 3,
+        )
     )
     step = 2 if 2 * len(findings) <= SLOTS else 1
     slots = max(slots, step * len(findings)) if step == 2 else len(findings)
@@ -118,8 +125,40 @@ def arrange(network: Network, shown: Collection[Node] | None = None) -> Places:
         for index, y in zip(ranked, _apart([wanted[i] for i in ranked], rooms, height), strict=True):
             places[layer[index].key] = Place(float(x), float(y))
         x += width / 2
+    _dodge(places, inner, network)
     stubs = {node: network.users[node][0] for node in nodes if _is_stub(node, network)}
     return places | {node.key: _beside(places[user.key], user) for node, user in stubs.items()}
+
+
+def _dodge(places: Places, layers: list[list[Node]], network: Network) -> None:
+    """Move gates and terms off the links that only pass by, which would seem to enter them."""
+    inner = [node for layer in layers for node in layer]
+    links = [(source, node) for node in inner for source in node.sources if source.key in places]
+    if not links or len(links) > MOST_DODGED:
+        return
+    index = {key: number for number, key in enumerate(places)}
+    x, y = np.array([place[:2] for place in places.values()], float).T
+    starts, ends = np.array([(index[source.key], index[node.key]) for source, node in links]).T
+    boxes, half = np.array([index[node.key] for node in inner]), np.zeros(len(x))
+    half[boxes] = [width_of(node) / 2 for node in inner]
+    left, right = (x + half)[starts, None, None], (x - half)[ends, None, None]
+    along = (x[boxes, None] + half[boxes, None] * np.array([-1, 0, 1]) - left) / (right - left)  # links × boxes × 3
+    passing, rise = (
+        (along[..., 1] > 0) & (along[..., 1] < 1),
+        np.clip(along, 0, 1) ** 2 * (3 - 2 * np.clip(along, 0, 1)),
+    )
+
+    def collisions(moved: int, height: float) -> int:
+        trial = np.where(np.arange(len(y)) == moved, height, y)
+        gaps = trial[starts, None, None] + (trial[ends] - trial[starts])[:, None, None] * rise - trial[boxes, None]
+        return int((passing & (gaps.min(axis=2) < 15) & (gaps.max(axis=2) > -15)).sum())
+
+    for layer in layers:
+        for node in (each for each in layer if each not in network.outputs):
+            moved, others = index[node.key], y[[index[other.key] for other in layer if other is not node]]
+            free = [h for h in (y[moved] + _NUDGES).tolist() if 0 <= h <= y.max() and (np.abs(others - h) >= 28).all()]
+            y[moved] = min([float(y[moved]), *free], key=partial(collisions, moved))
+            places[node.key] = Place(places[node.key].x, float(y[moved]))
 
 
 def squeeze(places: Mapping[str, Place], network: Network, wanted: float) -> float:

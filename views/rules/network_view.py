@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCompleter, QLineEdit, QWidget
 
 from model.project.study import Place
 from model.rapture.network import TERM, Network
-from model.words import fold
+from model.words import fold, suggestion
 from views.rules.diagram import Box
 from views.rules.picture import RulePicture
 from views.selection import Item
@@ -16,6 +16,8 @@ from views.theme import faded, theme
 from views.widgets.canvas import ARROWS, Canvas, Picture, write
 from views.widgets.cf_slider import CfSlider
 from views.widgets.parts import Choice, button, column, describe, holder, label, row, slider
+
+_LEAVING = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape)  # the CF's editor
 
 
 def _editable_cf(picture: Picture) -> float | None:
@@ -132,7 +134,9 @@ class RuleCanvas(Canvas):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, item = Qt.Key(event.key()), self.picture.selected
-        if item and item.kind == "node" and key in ARROWS and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+        if self.editor.isAncestorOf(self.focusWidget()) and key in _LEAVING:
+            self.setFocus()
+        elif item and item.kind == "node" and key in ARROWS and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self.node_moved.emit(item.key, QPointF(*ARROWS[key]) * 10)
         elif item and item.kind == "rule" and event.text() in (",", "."):
             self.cf_nudged.emit(0.05 if event.text() == "." else -0.05)
@@ -148,6 +152,7 @@ class NetworkTools(QWidget):
     """For finding the way in a large rule base."""
 
     found = Signal(object)  # an Item
+    missed = Signal(str)  # a message
     changed = Signal()
 
     def __init__(self, canvas: Canvas) -> None:
@@ -189,3 +194,6 @@ class NetworkTools(QWidget):
         nodes = sorted((node for node in network.nodes if text in fold(node.label)), key=lambda node: len(node.label))
         if text in network.rule_index or nodes:
             self.found.emit(Item("rule", text) if text in network.rule_index else Item("node", nodes[0].key))
+        else:
+            hint = suggestion(text, [node.label for node in network.nodes])
+            self.missed.emit(f"No finding, term or rule is called “{self.search.text().strip()}”.{hint}")

@@ -172,7 +172,7 @@ class RulePicture(Picture):
                 painter.strokePath(path, QPen(faded(colours.accent, 0.7 * (1 - progress**3)), 7))
             if link.rule.id in self.marks.before:
                 painter.strokePath(
-                    path, QPen(faded(colours.muted, 0.22 * opacity), _width(self.marks.before[link.rule.id]))
+                    path, QPen(faded(colours.muted, 0.35 * opacity), _width(self.marks.before[link.rule.id]))
                 )
             painter.strokePath(path, _pen(faded(theme.sign(cf), opacity), _width(cf), negative=cf < 0))
 
@@ -259,14 +259,16 @@ class RulePicture(Picture):
         crowded = zoom < 1.5 and (rules & self.strong).sum() > FEW_LINKS
         wanted = [i for i in np.flatnonzero(rules & self.strong).tolist() if not crowded or self._stands_out(links[i])]
         scale = 1 / round(max(zoom / 1.5, 1) * 2) * 2
-        self._labels = dict(self.diagram.label_places(tuple(wanted[:120] if zoom > 0.45 else ()), scale))
+        widest = LABEL[0] * (2 if self.marks.before else 1)
+        self._labels = dict(self.diagram.label_places(tuple(wanted[:120] if zoom > 0.45 else ()), scale, widest))
         for item in (self.selected, self.hovered):
             if item and (link := self.diagram.by_rule.get(item.key)) and not link.ghost:
                 self._labels[link] = self._labels.pop(link, self._middle(link))  # last, so on top
         for link, point in self._labels.items():
             assert link.rule is not None
             cf, added = float(self.cfs[link.number]), link.rule.id in self.marks.added
-            box = QRectF(-LABEL[0] / 2, -LABEL[1] / 2, *LABEL)
+            cfs = [self.marks.before[link.rule.id], cf] if link.rule.id in self.marks.before else [cf]
+            box = QRectF(-LABEL[0] * len(cfs) / 2, -LABEL[1] / 2, LABEL[0] * len(cfs), LABEL[1])
             painter.save()
             painter.translate(point)
             painter.scale(scale, scale)
@@ -276,7 +278,8 @@ class RulePicture(Picture):
             )
             painter.setBrush(QColor(theme.sign(cf) if added else colours.paper))
             painter.drawRoundedRect(box, *(2, 2) if link.rule.locked else (7, 7))
-            write(painter, box, f"{cf:.2f}".replace("-", "−"), 10, colours.paper if added else colours.ink, CENTRE)
+            text = " → ".join(f"{each:.2f}" for each in cfs).replace("-", "−")
+            write(painter, box, text, 10, colours.paper if added else colours.ink, CENTRE)
             painter.restore()
 
     def _stands_out(self, link: Link) -> bool:

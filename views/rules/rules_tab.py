@@ -35,7 +35,7 @@ class RulesTab(QWidget):
         remove = button("Remove", self._remove, "Remove the rules selected in the table (Delete)")
         self.tools = holder(row(self.filter, add, remove, margin=2))
         above = splitter("text and problems", (self.editor, 660), (self.problems, 250))
-        self.setLayout(column(splitter("text and table", (above, 270), (self.table, 240), vertical=True)))
+        self.setLayout(column(splitter("text and table", (above, 270), (self.table, 270), vertical=True)))
         self.filter.textChanged.connect(self.table.filter_by)
         self.problems.itemClicked.connect(lambda item: self.problem_picked.emit(self.problems.row(item)))
         self.problems.itemActivated.connect(lambda item: self.problem_picked.emit(self.problems.row(item)))
@@ -58,7 +58,7 @@ class RulesTab(QWidget):
             if not marks:
                 QListWidgetItem("No problems found.", self.problems).setFlags(Qt.ItemFlag.NoItemFlags)
 
-    def show_table(self, engine: Engine, uses: Mapping[str, RuleUse]) -> None:
+    def show_table(self, engine: Engine, uses: Mapping[str, RuleUse], *, has_cases: bool) -> None:
         """`uses` holds each rule's figures on the training cases, once they are measured."""
         rules, index = engine.network.base.by_id, engine.network.rule_index
 
@@ -95,4 +95,4 @@ class RulesTab(QWidget):
             Field("Lock", lambda id_: "locked" if rules[id_].locked else "protected" * rules[id_].protected, width=7),
             Field("Note", lambda id_: rules[id_].note, editable=True, width=12),
         ]
-        self.table.show_rows(fields, list(rules))
+        self.table.show_rows(fields if has_cases else fields[:4] + fields[7:], list(rules))

@@ -43,8 +43,11 @@ class CfSlider(QWidget):
         if not self.slider.isSliderDown():
             with QSignalBlocker(self.slider):
                 self.slider.setValue(round(cf * 100))
-        if not (self.field.hasFocus() and self.field.isModified()):
-            self.field.setText(brief(cf, 4))
+        focused = self.field.hasFocus()
+        if self.field.text() != (text := brief(cf, 4)) and not (focused and self.field.isModified()):
+            self.field.setText(text)
+            if focused:  # While training moves the CF, typing must still replace it.
+                self.field.selectAll()
 
     def _slid(self, value: int) -> None:
         self.show_cf(value / 100)

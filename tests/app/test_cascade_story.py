@@ -1,0 +1,109 @@
+"""The vowel sample: the women's network is recruited by the men's, and that by the children's."""
+
+import pytest
+from driver import Driver
+from PySide6.QtWidgets import QApplication
+
+from model.project import study_edits
+from views.cascade.sources import WiringDialog
+from views.selection import Item
+
+FIRST = Item("unit", "0")
+
+
+def id_of(driver: Driver, name: str) -> str:
+    return next(id_ for id_, study in driver.session.project.studies.items() if study.name == name)
+
+
+def show(driver: Driver, name: str) -> None:
+    tree = driver.bench.project.widget
+    driver.click(tree, tree.visualItemRect(tree.items[id_of(driver, name)]).center())
+
+
+def next_change(driver: Driver) -> None:
+    driver.press("Next change")
+    driver.idle()
+
+
+@pytest.fixture
+def men(driver: Driver) -> Driver:
+    """The men's task, with a small network of the women's on offer."""
+    driver.open_sample("vowels")
+    driver.bench.cascade.do("Fewer recruits", study_edits.configure, max_recruits=3)
+    driver.bench.bar.speed.setValue(driver.bench.bar.speed.maximum())
+    show(driver, "Men")
+    driver.click(driver.bench.cascade_inspector.widget.sources.buttons[id_of(driver, "Women")])
+    driver.press("Women")
+    return driver
+
+
+def test_sources_are_recruited_and_open_to_any_depth(men: Driver) -> None:
+    tab, inspector = men.bench.cascade.widget, men.bench.cascade_inspector.widget
+    next_change(men)
+    assert "Recruited the source “Women”" in men.bench.events.widget.toPlainText()
+    men.pick(tab.canvas, FIRST)
+    assert "Without it, held-out accuracy" in inspector.text.text()
+    assert "F1" in inspector.text.text()
+
+    show(men, "Children")
+    men.press("Men")
+    next_change(men)
+    men.pick(tab.canvas, FIRST, double=True)
+    men.pick(tab.canvas, FIRST, double=True)
+    assert tab.canvas.picture.live.heading == "Inside “Women”"
+    assert len(tab.canvas.picture.cascade.units) == 3
+    assert [each.text() for each in tab.breadcrumb.buttons] == ["Children", "Men"]
+    men.keys("Backspace")
+    assert tab.canvas.picture.live.heading == "Inside “Men”"
+    men.click(tab.breadcrumb.buttons[0])
+    assert not tab.breadcrumb.isVisible()
+
+
+def test_another_candidate_is_recruited_from_a_rewound_contest(men: Driver) -> None:
+    canvas = men.bench.cascade.widget.canvas
+    next_change(men)
+    recruited = men.session.project
+    men.bench.timeline.widget.accuracy.setFocus()
+    men.keys("Left", "Left")
+    assert canvas.picture.live.heading == "Input phase"
+    assert not canvas.picture.live.training_outputs
+    assert canvas.picture.live.candidates[0][0] == "sigmoid 1"
+    men.pick(canvas, Item("candidate", "0"))
+    men.press("Recruit this one")
+    assert [unit.source for unit in men.session.study.last.state.shape.units] == [None]
+    men.tab("Contests")
+    assert men.bench.contests.widget.outcome.text().startswith("sigmoid 1 was recruited")
+    men.keys("Ctrl+Z")
+    assert men.session.project is recruited
+
+
+def test_regions_set_a_source_as_trained_beside_it_as_wired(men: Driver) -> None:
+    next_change(men)
+    men.tab("Regions")
+    assert len(men.bench.regions.widget.picture.panels) == 1
+    men.tab("Network")
+    men.pick(men.bench.cascade.widget.canvas, FIRST)
+    men.tab("Regions")
+    titles = [panel.title for panel in men.bench.regions.widget.picture.panels]
+    assert titles == ["Women as it was trained", "Women as wired in"]
+
+
+def test_the_wiring_of_a_source_is_chosen(men: Driver) -> None:
+    women = id_of(men, "Women")
+    men.click(men.bench.cascade_inspector.widget.sources.buttons[women])
+    dialog = men.dialog(WiringDialog)
+    first, second = dialog.choices
+    men.choose(dialog.choices[first], "F2")
+    men.press("OK", dialog)
+    assert men.session.study.offered[women] == ((first, second),)
+
+
+def test_the_inspector_settles_at_every_height(driver: Driver) -> None:
+    """Where the figure only just fits, a scroll bar must not come and go for ever."""
+    driver.open_sample("vowels")
+    figure, heights = driver.bench.cascade_inspector.widget.regions, set()
+    for height in range(700, 860, 8):
+        driver.window.resize(1366, height)
+        QApplication.processEvents()
+        heights.add(figure.height())
+    assert len(heights) == 1

@@ -1,0 +1,76 @@
+"""Accepting and rejecting what training changed, and what training may see."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from model.data.table import Column
+from model.method import Method
+from model.project import rule_edits, study_edits
+from model.project.history import review_changes
+from model.project.project import Project
+from model.project.run import Run
+from model.rules.changes import Change, changes
+from model.samples import add_sample
+
+START, ZOO = add_sample(Project(), "zoo")
+
+
+def trained(project: Project) -> Project:
+    study = project.studies[ZOO]
+    return study_edits.extend(project, ZOO, Run(project, study).advance(study.last, np.inf, np.inf))
+
+
+def learned(project: Project) -> list[Change]:
+    study = project.rule_study(ZOO)
+    return changes(study.prior.base, study.engine.base)
+
+
+@pytest.mark.parametrize("method", Method)
+@pytest.mark.parametrize("reset", [False, True])
+def test_later_training_respects_each_rejection(method: Method, reset: bool) -> None:
+    revised = trained(study_edits.configure(START, ZOO, method=method))
+    assert learned(revised)
+    for change in learned(revised)[:12]:
+        project = rule_edits.review(revised, ZOO, [change.rule.id], accept=False)
+        base = trained(study_edits.reset(project, ZOO) if reset else project).rule_study(ZOO).engine.base
+        if change.before:
+            assert base.by_id[change.rule.id].cf == change.before.cf
+        else:
+            assert change.rule.meaning not in [rule.meaning for rule in base.rules]
+
+
+def test_accepting_everything_leaves_nothing_to_review_or_reset() -> None:
+    revised = trained(START)
+    accepted = rule_edits.review(revised, ZOO, [change.rule.id for change in learned(revised)], accept=True)
+    assert not learned(accepted)
+    after_reset = study_edits.reset(accepted, ZOO).rule_study(ZOO)
+    assert after_reset.engine.base.by_id == revised.rule_study(ZOO).engine.base.by_id
+    assert after_reset.last.state.seen
+
+
+def test_the_effect_of_a_change_is_what_rejecting_it_costs() -> None:
+    revised = trained(START)
+    study = revised.rule_study(ZOO)
+    training = revised.datasets[study.data].training
+    for each in review_changes(study.prior.base, study.engine, study.frames, training):
+        without = rule_edits.review(revised, ZOO, [each.change.rule.id], accept=False).studies[ZOO].last.training
+        assert each.effect == round((study.last.training - without) * len(training))
+
+
+@pytest.mark.parametrize("method", Method)
+def test_held_out_cases_do_not_influence_training(method: Method) -> None:
+    project = study_edits.configure(START, ZOO, method=method)
+    data = project.studies[ZOO].data
+    dataset = project.datasets[data]
+
+    def spoilt(column: Column) -> Column:
+        shifted = np.where(dataset.held_mask, np.roll(column.cells, 1), column.cells)
+        return replace(column, cells=shifted) if column in dataset.table.inputs else column
+
+    other = replace(dataset, table=replace(dataset.table, columns=tuple(map(spoilt, dataset.table.columns))))
+    assert (other.held_mask == dataset.held_mask).all()
+    one, two = (trained(each).rule_study(ZOO) for each in (project, study_edits.change_dataset(project, data, other)))
+    assert one.last.held_out != two.last.held_out
+    assert one.engine.base == two.engine.base
