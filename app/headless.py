@@ -4,7 +4,10 @@ import os
 from pathlib import Path
 
 from app.launch import NO_LIBRARIES
+from model.cascade.network import Cascade
 from model.errors import InputError
+from model.files import write_file
+from model.rapture.engine import Engine
 
 
 def start_offscreen() -> None:
@@ -17,13 +20,11 @@ def start_offscreen() -> None:
         QGuiApplication(["priorbench"] + ["-platform", "offscreen"] * (os.name != "nt"))
 
 
-def render_model(model: object, path: Path) -> None:
+def render_model(model: Engine | Cascade, path: Path) -> None:
     start_offscreen()
-    from model.files import write_file  # noqa: PLC0415
-    from model.rapture.engine import Engine  # noqa: PLC0415
     from views.cascade.picture import CascadePicture  # noqa: PLC0415
     from views.export import picture_bytes  # noqa: PLC0415
     from views.rules.drawing import still_picture  # noqa: PLC0415
 
-    picture = still_picture(model) if isinstance(model, Engine) else CascadePicture(model)  # type: ignore[arg-type]
+    picture = still_picture(model) if isinstance(model, Engine) else CascadePicture(model)
     write_file(path, picture_bytes(picture, path.suffix))

@@ -1,10 +1,12 @@
 """Starting the window."""
 
 import gc
-import logging
 import os
 import signal
 import sys
+import time
+import traceback
+from contextlib import suppress
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING
@@ -19,11 +21,12 @@ NO_DISPLAY = (
 )
 NO_LIBRARIES = (
     "Qt's system libraries are missing ({}). On Debian or Ubuntu: sudo apt-get install libegl1 libgl1 libglib2.0-0 "
-    "libdbus-1-3 libfontconfig1 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 fonts-dejavu-core"
+    "libdbus-1-3 libfontconfig1 libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-image0 "
+    "libxcb-render-util0 libxcb-shape0 fonts-dejavu-core"
 )
 
 
-def _report_errors(window: "QWidget") -> None:
+def report_errors(window: "QWidget") -> None:
     """An unexpected error is logged and shown, and the work stays open."""
     from PySide6.QtWidgets import QMessageBox  # noqa: PLC0415
 
@@ -31,16 +34,18 @@ def _report_errors(window: "QWidget") -> None:
     from views.widgets.parts import message  # noqa: PLC0415
 
     log = data_folder() / "errors.log"
-    logging.basicConfig(
-        handlers=[logging.FileHandler(log, encoding="utf-8", delay=True), logging.StreamHandler()],
-        format="%(asctime)s %(message)s",
-    )
 
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         if not any(box.isVisible() for box in window.findChildren(QMessageBox)):
-            text = f"Something went wrong, and the last action was not completed. Your work is still open.\n\n{error!r}\n\nThe details are in {log}."
+            text = (
+                "Something went wrong, and the last action was not completed. Your work is still open."
+                f"\n\n{error!r:.400}\n\nThe details are in {log}."
+            )
             message(window, "Unexpected error", text, QMessageBox.Icon.Critical).open()
-        logging.getLogger("priorbench").error("Unexpected error", exc_info=(kind, error, trace))
+        sys.__excepthook__(kind, error, trace)
+        with suppress(OSError), log.open("a", encoding="utf-8") as file:
+            print(time.ctime(), file=file)
+            traceback.print_exception(kind, error, trace, file=file)
 
     sys.excepthook = report
 
@@ -64,7 +69,7 @@ def launch(paths: list[Path]) -> int:
     except ImportError as error:
         raise InputError(NO_LIBRARIES.format(error)) from None
     qInstallMessageHandler(_refuse_plainly)
-    application = QApplication(["priorbench"], applicationName="priorbench")
+    application = QApplication(["priorbench"])
     qInstallMessageHandler(None)
     from app.window import MainWindow  # noqa: PLC0415
 
@@ -72,7 +77,7 @@ def launch(paths: list[Path]) -> int:
     sys.setswitchinterval(0.001)  # The GUI thread waits this long for a busy worker.
     gc.disable()  # A collection on a worker thread could free widgets. The workbench collects on a timer.
     window = MainWindow()
-    _report_errors(window)
+    report_errors(window)
     window.show()
     window.loaded.connect(lambda: window.bench.begin(paths))
     QTimer.singleShot(0, window.load_in_background)

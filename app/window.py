@@ -6,9 +6,9 @@ from pathlib import Path
 from threading import Thread
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSettings, Qt, Signal
+from PySide6.QtCore import QSettings, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
-from PySide6.QtWidgets import QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QLineEdit, QMainWindow, QPlainTextEdit, QStackedWidget
 
 from model.catalogue import RESOURCES, samples
 from model.lessons import bundled_lessons
@@ -25,7 +25,9 @@ class MainWindow(QMainWindow):
     loaded = Signal()
 
     def __init__(self) -> None:
-        super().__init__(windowTitle="priorbench", acceptDrops=True)
+        super().__init__()
+        self.setWindowTitle("priorbench")
+        self.setAcceptDrops(True)
         self.settings = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "priorbench", "priorbench")
         self.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
         self.restyle()
@@ -34,18 +36,26 @@ class MainWindow(QMainWindow):
         self.pages.addWidget(self.start)
         self.setCentralWidget(self.pages)
         self.start.show_recent(self.recent)
-        self.resize(
-            self.screen().availableSize().boundedTo(self.size().scaled(1500, 900, Qt.AspectRatioMode.IgnoreAspectRatio))
-        )
+        self.resize(self.screen().availableSize().boundedTo(QSize(1500, 900)))
         self.restoreGeometry(self.settings.value("geometry", b""))  # type: ignore[arg-type]
-        self.start.sample_wanted.connect(self.bench.opening.open_sample)
+        self.start.sample_wanted.connect(self._open_sample)
         self.start.lesson_wanted.connect(lambda name: self.bench.lessons.begin(bundled_lessons()[name]))
         self.start.file_wanted.connect(
             lambda path: self.bench.opening.open([path]) if path else self.bench.opening.choose()
         )
-        self.start.blank_wanted.connect(self.bench.opening.new_rules)
-        self.start.drawing_wanted.connect(self.bench.opening.draw)
+        self.start.blank_wanted.connect(self._write_rules)
+        self.start.drawing_wanted.connect(self._draw_cases)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
+
+    # Merely naming `bench` loads it, so the start page reaches it only through these.
+    def _open_sample(self, name: str) -> None:
+        self.bench.opening.open_sample(name)
+
+    def _write_rules(self) -> None:
+        self.bench.opening.new_rules()
+
+    def _draw_cases(self) -> None:
+        self.bench.opening.draw()
 
     def _follow_system(self) -> None:
         self.restyle(large=theme.large)
@@ -67,7 +77,11 @@ class MainWindow(QMainWindow):
     def bench(self) -> "Workbench":
         from app.workbench import Workbench  # noqa: PLC0415 (slow to import)
 
-        return Workbench(self)
+        bench = Workbench(self)
+        for kind in (QPlainTextEdit, QLineEdit):
+            for field in self.findChildren(kind):
+                field.setAcceptDrops(False)  # A dropped file opens, and is not typed in as its address.
+        return bench
 
     @property
     def recent(self) -> list[Path]:
@@ -80,9 +94,12 @@ class MainWindow(QMainWindow):
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if event.mimeData().hasUrls() or event.mimeData().hasText():
-            event.acceptProposedAction()
+            event.setDropAction(Qt.DropAction.CopyAction)  # After a move, the source would delete its original.
+            event.accept()
 
     def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
         self.bench.opening.take(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:

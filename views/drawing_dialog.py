@@ -51,10 +51,12 @@ class Sheet(QWidget):
 
 class DrawingDialog(QDialog):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, windowTitle="Draw cases")
+        super().__init__(parent)
+        self.setWindowTitle("Draw cases")
         self.sheet, self.brushes, self._buttons = Sheet(), QButtonGroup(self), ok_cancel(self)
         for index, name in enumerate(CLASSES):
-            brush = QRadioButton(f"● Class {name}", checked=not index)
+            brush = QRadioButton(f"Class {name}")
+            brush.setChecked(not index)
             brush.setStyleSheet(f"color: {class_colour(index)}; font-weight: 600")
             self.brushes.addButton(brush, index)
         self.brushes.idClicked.connect(lambda index: setattr(self.sheet, "brush", index))

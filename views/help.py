@@ -27,7 +27,8 @@ _VIEW_KEYS = [
 
 class HelpDialog(QDialog):
     def __init__(self, parent: QWidget, shortcuts: Sequence[tuple[str, str]] = ()) -> None:
-        super().__init__(parent, windowTitle="Keyboard shortcuts" if shortcuts else "Manual")
+        super().__init__(parent)
+        self.setWindowTitle("Keyboard shortcuts" if shortcuts else "Manual")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.text = QTextBrowser(openExternalLinks=True)
         self.text.setAccessibleName(self.windowTitle())

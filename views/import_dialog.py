@@ -1,15 +1,17 @@
 """A preview of a table as it will be read, in which the user corrects what was detected."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QColor
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QLineEdit,
     QPlainTextEdit,
+    QSpinBox,
     QTableWidget,
     QTableWidgetItem,
     QWidget,
@@ -18,12 +20,13 @@ from PySide6.QtWidgets import (
 from model.data.cells import Type
 from model.data.reading import Reading, ReadOptions
 from model.data.roles import is_sequence
-from model.data.table import Role
+from model.data.table import Column, Role
 from model.words import count
 from views.rules.mapping import LabelMapping
 from views.theme import theme
 from views.widgets.parts import (
     Choice,
+    button,
     column,
     describe,
     holder,
@@ -39,11 +42,24 @@ PREVIEW_ROWS, PREVIEW_COLUMNS = 30, 300
 _ROLES = [(Role.INPUT, "evidence"), (Role.TARGET, "the class"), (Role.LABEL, "case name"), (Role.IGNORED, "ignored")]
 
 
+def for_the_window(problem: str) -> str:
+    """Without its advice for the command line."""
+    return re.sub(r" \(on the command line[^)]*\)", "", problem)
+
+
+class _CellChoice(Choice):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Scrolling the preview must not change a column."""
+        event.ignore()
+
+
 class ImportDialog(QDialog):
+    AS_RULES = 2  # a result, beside accepted and rejected
     changed = Signal()
 
     def __init__(self, parent: QWidget, name: str, sheets: Sequence[str]) -> None:
-        super().__init__(parent, windowTitle=f"Cases from {name}")
+        super().__init__(parent)
+        self.setWindowTitle(f"Cases from {name}")
         self.options = ReadOptions()
         self.roles: dict[str, Choice] = {}
         self.sheet = Choice("Sheet", [(each, each) for each in sheets], width=12)
@@ -77,7 +93,8 @@ class ImportDialog(QDialog):
         top = row(
             self.sheet, words[0], self.header, words[1], self.decimal, words[2], self.missing, self._sequence, None
         )
-        bottom = row(self.purpose, None, self.buttons)
+        self.as_rules = button("These are rules, not cases", lambda: self.done(self.AS_RULES))
+        bottom = row(self.purpose, self.as_rules, None, self.buttons)
         self.setLayout(
             column(
                 top, self.summary, self.preview, self.notes, self.mapping, self.problem, bottom, margin=12, spacing=8
@@ -85,6 +102,9 @@ class ImportDialog(QDialog):
         )
         self.sheet.setVisible(len(sheets) > 1)
         self._sequence.hide()
+        self.preview.horizontalHeader().setDefaultSectionSize(self.fontMetrics().horizontalAdvance("case name") + 44)
+        self.preview.setTabKeyNavigation(False)
+        self.preview.setFocus()
         self.resize(940, 580)
         self.sheet.chosen.connect(lambda sheet: self.set(sheet=sheet, header_line=None, roles={}, types={}))
         self.decimal.chosen.connect(lambda mark: self.set(decimal=mark))
@@ -101,8 +121,16 @@ class ImportDialog(QDialog):
         others = {key: each for key, each in self.options.roles.items() if not each == role == Role.TARGET}
         self.set(roles=others | {name: role})
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter in a field takes its value, and leaves the preview open to show the effect."""
+        typing = isinstance(self.focusWidget(), QSpinBox | QLineEdit)
+        if not (typing and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)):
+            super().keyPressEvent(event)
+
     def show_problem(self, text: str, *, usable: bool) -> None:
-        show_text(self.problem, text)
+        if "no column" in text and self._sequence.isVisibleTo(self):
+            text += " Check where the sequence starts, above."
+        show_text(self.problem, for_the_window(text))
         self.ok.setEnabled(usable)
 
     def show_reading(self, reading: Reading, conclusions: Sequence[str]) -> None:
@@ -125,30 +153,23 @@ class ImportDialog(QDialog):
         self.preview.setVerticalHeaderLabels(["Use as", "Type", "Missing", *map(str, range(1, rows + 1))])
         self.roles = {}
         for index, each in enumerate(columns):
-            role = self.roles[each.name] = Choice(f"Use of {each.name}", _ROLES)
-            type_ = Choice(f"Type of {each.name}", [(Type.NUMBER, "number"), (Type.CATEGORY, "category")])
-            role.show_key(each.role)
-            type_.show_key(Type.NUMBER if each.numeric else Type.CATEGORY)
-            role.chosen.connect(lambda chosen, name=each.name: self._set_role(name, Role(chosen)))
-            type_.chosen.connect(
-                lambda chosen, name=each.name: self.set(types={**self.options.types, name: Type(chosen)})
-            )
-            self.preview.setCellWidget(0, index, role)
-            self.preview.setCellWidget(1, index, type_)
-            for place, text in enumerate(
-                [f"{int((~each.known).sum()):,}", *(each.text(case) or "·" for case in range(rows))]
-            ):
-                item = QTableWidgetItem(text)
-                muted = not place or each.role in (Role.LABEL, Role.IGNORED)
-                item.setForeground(
-                    QColor(
-                        theme.colours.muted
-                        if muted
-                        else theme.colours.accent
-                        if each.role == Role.TARGET
-                        else theme.colours.ink
-                    )
-                )
-                self.preview.setItem(2 + place, index, item)
+            self._show_column(index, each, rows)
         labels = next((each.present for each in reading.columns if each.role == Role.TARGET and not each.numeric), ())
         self.mapping.show_labels(labels, conclusions, self.options.labels)
+
+    def _show_column(self, index: int, shown: Column, rows: int) -> None:
+        name, colours = shown.name, theme.colours
+        role = self.roles[name] = _CellChoice(f"Use of {name}", _ROLES)
+        type_ = _CellChoice(f"Type of {name}", [(Type.NUMBER, "number"), (Type.CATEGORY, "category")])
+        role.show_key(shown.role)
+        type_.show_key(Type.NUMBER if shown.numeric else Type.CATEGORY)
+        role.chosen.connect(lambda chosen: self._set_role(name, Role(chosen)))
+        type_.chosen.connect(lambda chosen: self.set(types={**self.options.types, name: Type(chosen)}))
+        self.preview.setCellWidget(0, index, role)
+        self.preview.setCellWidget(1, index, type_)
+        colour = {Role.INPUT: colours.ink, Role.TARGET: colours.accent}.get(shown.role, colours.muted)
+        texts = [f"{int((~shown.known).sum()):,}", *(shown.text(case) or "·" for case in range(rows))]
+        for place, text in enumerate(texts):
+            item = QTableWidgetItem(text)
+            item.setForeground(QColor(colour if place else colours.muted))
+            self.preview.setItem(2 + place, index, item)

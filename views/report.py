@@ -21,8 +21,11 @@ from views.rules.drawing import still_picture
 
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #1d2430; max-width: 62em; margin: 2em auto; padding: 0 1em }
-table { border-collapse: collapse } th, td { text-align: left; vertical-align: top; padding: 3px 14px 3px 0; border-bottom: 1px solid #d3d8df }
-svg { max-width: 100%; height: auto } pre { background: #f4f5f7; padding: 1em; white-space: pre-wrap } h2 { margin-top: 1.6em }
+h2 { margin-top: 1.6em }
+table { border-collapse: collapse }
+th, td { text-align: left; vertical-align: top; padding: 3px 14px 3px 0; border-bottom: 1px solid #d3d8df }
+svg { max-width: 100%; height: auto }
+pre { background: #f4f5f7; padding: 1em; white-space: pre-wrap }
 """
 
 
@@ -49,8 +52,12 @@ def _results(expert: Engine, revised: Engine, dataset: Dataset, held: Table) -> 
         map(percent, confusion.recall),
         strict=True,
     )
-    twins = f"<p>{count(dataset.twins, 'held-out case has', 'held-out cases have')} the same findings as a training case.</p>"
-    return f"{html}<h3>The revised rules on the held-out cases</h3>{_table(('Class', 'Cases', 'Precision', 'Recall'), per_class)}{twins * bool(dataset.twins)}"
+    html += "<h3>The revised rules on the held-out cases</h3>"
+    html += _table(("Class", "Cases", "Precision", "Recall"), per_class)
+    if dataset.twins:
+        twins = count(dataset.twins, "held-out case has", "held-out cases have")
+        html += f"<p>{twins} the same findings as a training case.</p>"
+    return html
 
 
 def revision_report(study: RuleStudy, dataset: Dataset, held: Table, progress: Progress = unwatched) -> str:
@@ -97,4 +104,5 @@ def revision_report(study: RuleStudy, dataset: Dataset, held: Table, progress: P
     }
     title = escape(f"Revision of {study.name}")
     body = "".join(f"<h2>{name}</h2>{html}" for name, html in sections.items())
-    return f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title><style>{_STYLE}</style><h1>{title}</h1>{body}</html>\n'
+    head = f'<meta charset="utf-8"><title>{title}</title><style>{_STYLE}</style>'
+    return f'<!doctype html><html lang="en">{head}<h1>{title}</h1>{body}</html>\n'

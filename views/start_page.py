@@ -24,7 +24,8 @@ class StartPage(QWidget):
         intro = label("Learning from what is already known. Choose a sample, and then press Run.", "muted")
         intro.setStyleSheet("font-size: 12pt")
         self.cards = {name: self._card(name, sample) for name, sample in samples.items()}
-        grid = QGridLayout(spacing=12)
+        grid = QGridLayout()
+        grid.setSpacing(12)
         for index, card in enumerate(self.cards.values()):
             grid.addWidget(card, index // 3, index % 3)
         self.open = button("Open a file…", lambda: self.file_wanted.emit(None), "Cases, rules, a cascade or a project")
@@ -40,7 +41,8 @@ class StartPage(QWidget):
         below = row(holder(own), holder(column(label("Lessons", "heading"), self.lessons, None, spacing=8)), spacing=30)
         below.setStretch(0, 1)
         below.setStretch(1, 1)
-        self.back = QPushButton("Back to your project", visible=False)
+        self.back = QPushButton("Back to your project")
+        self.back.hide()
         page = holder(column(None, row(title, None, self.back), intro, grid, below, None, margin=20, spacing=14))
         page.setMaximumWidth(1040)
         middle = row(None, page, None)

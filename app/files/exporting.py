@@ -1,11 +1,11 @@
 """Rules, cascades, predictions, pictures and reports, out to files."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from app.files.dialogs import ask_to_save
+from app.files.dialogs import Kinds, ask_to_save
 from model.cascade.file import write_cascade
 from model.data.writing import prediction_rows, write_table
 from model.errors import InputError
@@ -33,22 +33,20 @@ class Exporting:
     def _name(self) -> str:
         return self.session.study.name if self.session.study else "priorbench"
 
-    def export(
-        self, title: str, name: str, kinds: Mapping[str, tuple[str, ...]], write: Callable[[Path, Progress], object]
-    ) -> None:
-        window, suffixes = self.bench.window, [suffix for each in kinds.values() for suffix in each]
+    def export(self, title: str, name: str, kinds: Kinds, write: Callable[[Path, Progress], object]) -> None:
+        window = self.bench.window
 
         def refuse(error: InputError) -> None:
             message(window, "Not exported", str(error)).open()
 
         def chosen(path: Path) -> None:
-            if path.suffix.lower() in suffixes:
-                self.session.jobs.run(f"Writing {path.name}", lambda progress: write(path, progress), failed=refuse)
+            if path.resolve() in self.bench.opening.case_files:
+                refuse(InputError("Your cases came from this file. Choose another name.", file=path.name))
             else:
-                refuse(InputError(f"The name must end in {' or '.join(suffixes)}.", file=path.name))
+                self.session.jobs.run(f"Writing {path.name}", lambda progress: write(path, progress), failed=refuse)
 
         self.bench.runner.pause()
-        ask_to_save(window, window.settings, title, name, kinds, chosen)
+        ask_to_save(window, window.settings, title, name, kinds, chosen).open()
 
     def rules(self) -> None:
         study, base = self.bench.editing.study, self.session.frame.state.model.base
@@ -74,11 +72,12 @@ class Exporting:
         table = self.bench.cases.table if self.bench.tab is self.bench.cases else dataset and dataset.table
         if table is None:
             self.session.refused.emit("There are no cases to answer. Use File ▸ Score a file of cases.")
-        else:
-            rows = lambda: prediction_rows(model.predict(table), names=True)  # noqa: E731
-            self.export(
-                "Export predictions", f"{table.name} predictions", TABLES, lambda path, _: write_table(path, rows())
-            )
+            return
+
+        def write(path: Path, _progress: Progress) -> None:
+            write_table(path, prediction_rows(model.predict(table), names=True))
+
+        self.export("Export predictions", f"{table.name} predictions", TABLES, write)
 
     def save_picture(self, picture: Picture | None, name: str) -> None:
         if picture is None or isinstance(picture, Message):
@@ -96,25 +95,20 @@ class Exporting:
         self.save_picture(self.bench.timeline.widget.picture(self._name), f"{self._name} curves")
 
     def animation(self) -> None:
-        frames, name = self.session.frames, self._name
-        self.export(
-            "Export the run",
-            name,
-            {"Animated GIF": (".gif",)},
-            lambda path, progress: write_file(path, run_as_gif(frames, progress)),
-        )
+        frames = self.session.frames
+
+        def write(path: Path, progress: Progress) -> None:
+            write_file(path, run_as_gif(frames, progress))
+
+        self.export("Export the run", self._name, {"Animated GIF": (".gif",)}, write)
 
     def report(self) -> None:
-        study, dataset, held = (
-            replace(self.bench.editing.study, frames=self.session.frames),
-            self.session.dataset,
-            self.session.held_out,
-        )
-        if dataset and held:
-            kinds = {"Web page": (".html",)}
-            self.export(
-                "Export report",
-                f"{study.name} report",
-                kinds,
-                lambda path, progress: write_file(path, revision_report(study, dataset, held, progress)),
-            )
+        study = replace(self.bench.editing.study, frames=self.session.frames)
+        dataset, held = self.session.dataset, self.session.held_out
+        if dataset is None or held is None:
+            return
+
+        def write(path: Path, progress: Progress) -> None:
+            write_file(path, revision_report(study, dataset, held, progress))
+
+        self.export("Export report", f"{study.name} report", {"Web page": (".html",)}, write)

@@ -1,172 +1,85 @@
-"""Saving the project, asking about unsaved work, and recovering it after a crash."""
+"""Saving the project, and asking about unsaved work."""
 
-import uuid
 from collections.abc import Callable
 from pathlib import Path
-from threading import Lock
-from time import perf_counter
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QDateTime, QLocale, QLockFile, QTimer
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtCore import QCoreApplication, QEventLoop
+from PySide6.QtWidgets import QDialog
 
-from app.files.dialogs import save_dialog
+from app.files.dialogs import Button, ask, ask_to_save, wait_for
+from app.files.recovery import Recovery
 from app.folders import data_folder
 from app.session import Session
 from model.errors import InputError
-from model.project.archive import SUFFIX, read_project, write_project
-from model.project.project import Project
+from model.project.archive import SUFFIX, write_project
 from views.widgets.parts import message
 
 if TYPE_CHECKING:
     from app.window import MainWindow
 
-AUTOSAVE_MS = 3000
-Button = QMessageBox.StandardButton
-
-
-def _lock(path: Path) -> QLockFile | None:
-    """Held for as long as the window that writes `path` lives."""
-    lock = QLockFile(f"{path}.lock")
-    lock.setStaleLockTime(0)
-    return lock if lock.tryLock(0) else None
+_WAITING = QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents | QEventLoop.ProcessEventsFlag.WaitForMoreEvents
 
 
 class Saving:
     def __init__(self, session: Session, window: "MainWindow") -> None:
         self.session, self.window = session, window
-        self.recovery = data_folder() / f"unsaved-{uuid.uuid4().hex}{SUFFIX}"
-        self._held, self._writing = _lock(self.recovery), Lock()
-        self._autosaved: Project | None = None
-        self._newest: dict[Path, Project] = {}
-        self._warned = False
-        self._timer = QTimer(window, interval=AUTOSAVE_MS)
-        self._timer.timeout.connect(self.autosave)
-        self._timer.start()
+        self.recovery = Recovery(session, window, data_folder())
 
-    def _write(self, path: Path, project: Project, current: str) -> None:
-        """Writes take turns, and an older project never replaces a newer one."""
-        with self._writing:
-            if self._newest[path] is project:
-                write_project(path, project, current)
+    def _finish_saving(self) -> None:
+        """Saves take turns, and none lands after its project has given way to another."""
+        while "Saving" in self.session.jobs.running:
+            QCoreApplication.processEvents(_WAITING)
 
-    def _ask_path(self) -> Path | None:
+    def _write(self, path: Path) -> None:
+        self._finish_saving()
+        session, project, current = self.session, self.session.project, self.session.current
+
+        def saved(_: object) -> None:
+            session.saved, session.path = project, path
+            self.window.remember(path)
+            session.changed.emit()
+
+        def refuse(error: InputError) -> None:
+            text = f"{error}\n\nYour work is still open, and any older file is unchanged. Try File ▸ Save project as."
+            message(self.window, "Not saved", text).open()
+
+        session.jobs.run("Saving", lambda _: write_project(path, project, current, verify=True), saved, refuse)
+
+    def _name_dialog(self) -> QDialog:
         session = self.session
         name = session.path.stem if session.path else session.study.name if session.study else "project"
-        dialog = save_dialog(self.window, self.window.settings, "Save project", name, {"Project": (SUFFIX,)})
-        if not dialog.exec():
-            return None
-        path = Path(dialog.selectedFiles()[0])
-        return path if path.suffix.lower() == SUFFIX else path.with_name(path.name + SUFFIX)
+        return ask_to_save(self.window, self.window.settings, "Save project", name, {"Project": (SUFFIX,)}, self._write)
 
-    def _saved(self, path: Path, project: Project) -> None:
-        self.session.saved, self.session.path = project, path
-        self.window.remember(path)
-        self.session.changed.emit()
-
-    def _refuse(self, error: InputError) -> None:
-        message(
-            self.window, "Not saved", f"{error}\n\nYour work is still open, and any older file is unchanged."
-        ).open()
-
-    def save(self, path: Path | None = None) -> None:
-        if path := path or self.session.path or self._ask_path():
-            project, current, target = self.session.project, self.session.current, path
-            self._newest[path] = project
-            self.session.jobs.run(
-                "Saving",
-                lambda _: self._write(target, project, current),
-                lambda _: self._saved(target, project),
-                self._refuse,
-            )
+    def save(self) -> None:
+        self._finish_saving()
+        if self.session.path:
+            self._write(self.session.path)
+        else:
+            self.save_as()
 
     def save_as(self) -> None:
-        if path := self._ask_path():
-            self.save(path)
+        self._name_dialog().open()
 
     def may_discard(self) -> bool:
         """Whether the open project may give way: it is saved, or the user lets it go."""
+        self._finish_saving()
         session = self.session
-        if not session.modified or not (session.project.studies or session.path):
+        if not session.modified or not (session.project.studies or session.project.datasets or session.path):
             return True
-        box = message(self.window, "Unsaved work", "Save the changes to this project?", QMessageBox.Icon.Question)
-        box.setStandardButtons(Button.Save | Button.Discard | Button.Cancel)
-        answer = box.exec()
-        if answer != Button.Save or not (path := session.path or self._ask_path()):
+        question = "Save the changes to this project?"
+        answer = ask(self.window, "Unsaved work", question, Button.Save | Button.Discard, Button.Save)
+        if answer != Button.Save:
             return answer == Button.Discard
-        try:
-            self._newest[path] = session.project
-            self._write(path, session.project, session.current)
-        except InputError as error:
-            self._refuse(error)
-            return False
-        self.session.jobs.cancel("Saving")
-        self._saved(path, session.project)
-        return True
-
-    def autosave(self, then: Callable[[], object] = lambda: None) -> None:
-        session, project, began = self.session, self.session.project, perf_counter()
-        if "autosave" in session.jobs.running:
-            return
-        if not session.modified:
-            self._autosaved = None
-            self.recovery.unlink(missing_ok=True)
-        elif project is not self._autosaved:
-
-            def done(_: object) -> None:
-                self._timer.setInterval(max(AUTOSAVE_MS, round(10_000 * (perf_counter() - began))))
-                then()
-
-            self._autosaved = self._newest[self.recovery] = project
-            current = session.current
-            session.jobs.run(
-                "autosave", lambda _: self._write(self.recovery, project, current), done, self._autosave_failed
-            )
-
-    def _autosave_failed(self, error: InputError) -> None:
-        if not self._warned:
-            self._warned = True
-            self.session.refused.emit(f"Your work cannot be kept for recovery, so save it often. {error}")
+        if session.path:
+            self._write(session.path)
+        else:
+            wait_for(self._name_dialog())
+        self._finish_saving()
+        return not session.modified
 
     def offer_recovery(self, then: Callable[[], object]) -> None:
-        """Offer the newest work that a crashed window left behind."""
-        left = sorted(data_folder().glob(f"unsaved-*{SUFFIX}"), key=lambda path: -path.stat().st_mtime)
-        path, lock = next(((path, lock) for path in left if (lock := _lock(path))), (None, None))
-        if path is None or lock is None:
-            then()
-            return
-        when = QLocale().toString(
-            QDateTime.fromSecsSinceEpoch(int(path.stat().st_mtime)), QLocale.FormatType.ShortFormat
-        )
-        box = message(
-            self.window,
-            "Recover work",
-            f"priorbench did not close properly. Recover the unsaved work of {when}?",
-            QMessageBox.Icon.Question,
-        )
-        recover = box.addButton("Recover", QMessageBox.ButtonRole.AcceptRole)
-        discard, _ = box.addButton(Button.Discard), box.addButton("Later", QMessageBox.ButtonRole.RejectRole)
-
-        def recovered(found: tuple[Project, str]) -> None:
-            self.session.start(*found)
-            self.session.saved = Project()
-            self.autosave(then=lambda: (path.unlink(missing_ok=True), lock.unlock()))
-            then()
-
-        def answered() -> None:
-            if box.clickedButton() is recover:
-                self.session.jobs.run("Recovering", lambda _: read_project(path), recovered)
-                return
-            if box.clickedButton() is discard:
-                path.unlink(missing_ok=True)
-            lock.unlock()
-            then()
-
-        box.finished.connect(answered)
-        box.open()
+        self.recovery.offer(then)
 
     def close(self) -> None:
-        self._timer.stop()
-        self.recovery.unlink(missing_ok=True)
-        if self._held:
-            self._held.unlock()
+        self.recovery.close()

@@ -24,23 +24,42 @@ class Purpose:
 
 class TableImport:
     def __init__(
-        self, parent: QWidget, jobs: Jobs, name: str, sheets: list[Sheet], purposes: Sequence[Purpose]
+        self,
+        parent: QWidget,
+        jobs: Jobs,
+        name: str,
+        sheets: list[Sheet],
+        purposes: Sequence[Purpose],
+        then: Callable[[], object] = lambda: None,
+        as_rules: Callable[[], object] | None = None,
     ) -> None:
+        """`then` is called once the preview has closed, unless the user chooses `as_rules`."""
         self.jobs, self.name, self.sheets = jobs, name, sheets
         self.dialog = dialog = ImportDialog(parent, name, [sheet.name for sheet in sheets])
         self._table: Table | None = None
+
+        def finish(result: int) -> None:
+            jobs.cancel("preview")
+            if result == dialog.AS_RULES and as_rules:
+                as_rules()
+                return
+            if result == dialog.DialogCode.Accepted and self._table is not None:
+                self._purpose.use(self._table)
+            then()
+
         dialog.purpose.offer([(each, each.title) for each in purposes])
         dialog.purpose.setVisible(len(purposes) > 1)
-        dialog.purpose.chosen.connect(lambda _: dialog.set())
+        dialog.as_rules.setVisible(as_rules is not None)
+        dialog.purpose.chosen.connect(lambda _: dialog.set(labels={}))
         dialog.changed.connect(lambda: self._read(dialog.options))
-        dialog.accepted.connect(lambda: self._table is not None and self._purpose.use(self._table))
-        dialog.finished.connect(lambda: jobs.cancel("preview"))
+        dialog.finished.connect(finish)
         dialog.open()
         dialog.set()
 
     @property
     def _purpose(self) -> Purpose:
-        assert isinstance(purpose := self.dialog.purpose.key, Purpose)
+        purpose = self.dialog.purpose.key
+        assert isinstance(purpose, Purpose)
         return purpose
 
     def _read(self, options: ReadOptions) -> None:

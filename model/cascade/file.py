@@ -71,7 +71,8 @@ def _record(model: Source, records: dict[Source, _Rules | _Cascade]) -> int:
             records[model] = _Rules(*common, str(model.engine.base.with_setting(Setting("classes", model.outputs))))
         else:
             units = [
-                _Unit(unit.weights.tolist(), unit.source and _record(unit.source, records)) for unit in model.units
+                _Unit(unit.weights.tolist(), _record(unit.source, records) if unit.source else None)
+                for unit in model.units
             ]
             inputs = [
                 _Input(x.mean, x.scale, x.reads)
@@ -100,7 +101,17 @@ def _input(record: _Input) -> Input:
 
 
 def _weights(rows: list[list[float]]) -> Floats:
-    return np.clip(np.array(rows, float), -1e30, 1e30).astype(np.float32)
+    return np.asarray(np.clip(np.array(rows, float), -1e30, 1e30), np.float32)
+
+
+def check_cascade(cascade: Cascade) -> None:
+    """Raises ValueError for a stored cascade that could not answer cases."""
+    cascade.check()
+    for weights in (cascade.weights, *(unit.weights for unit in cascade.units)):
+        if weights.dtype != np.float32 or not np.isfinite(weights).all():
+            raise ValueError("a weight is not a number in single precision")
+    if not all(each.scale > 0 for each in cascade.inputs) or (cascade.scale and not cascade.scale[1] > 0):
+        raise ValueError("a spread is not positive")
 
 
 def _model(record: _Rules | _Cascade, earlier: list[Source]) -> Source:
@@ -121,7 +132,7 @@ def _model(record: _Rules | _Cascade, earlier: list[Source]) -> Source:
         seen,
         record.named,
     )
-    cascade.check()
+    check_cascade(cascade)
     return cascade
 
 

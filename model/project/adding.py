@@ -1,11 +1,13 @@
-"""Putting users' own tables, rules and cascades into a project. Each function gives the project and the study to show."""
+"""Putting users' own tables, rules and cascades into a project, and checking first that they will do."""
 
 from contextlib import suppress
 from dataclasses import replace
 
 from ..cascade.network import Cascade
 from ..cascade.trainer import CascadeSettings
+from ..data.header import find_body
 from ..data.roles import Expected
+from ..data.sheets import Sheet
 from ..data.split import IDENTICAL, Split
 from ..data.table import Table
 from ..errors import InputError
@@ -15,7 +17,8 @@ from ..rapture.classes import check_classes
 from ..rapture.trainer import RaptureSettings
 from ..rules.reading import expected_by
 from ..rules.syntax import RuleBase
-from ..words import fold, listing
+from ..rules.tables import has_rule_rows
+from ..words import as_number, fold, listing
 from .dataset import Dataset
 from .project import Project
 from .rule_edits import keep_draft, new_rule_study
@@ -23,6 +26,26 @@ from .study import RuleStudy, Study
 from .study_edits import new_cascade_study, use_data
 
 FEWEST_TO_SPLIT = 20
+MOST_MATRIX_ROWS = 200
+
+
+def holds_rules(sheets: list[Sheet]) -> bool:
+    """Whether a table has a row per rule, or looks like a matrix: a name of its own for each row, and then CFs."""
+    if has_rule_rows(sheets):
+        return True
+    if not sheets or sheets[0].declared or len(sheets[0].rows) > MOST_MATRIX_ROWS:
+        return False
+    try:
+        body = find_body(sheets[0])
+    except InputError:
+        return False
+    columns = [[cell.strip().replace(",", ".") for cell in cells] for cells in zip(*body.rows, strict=True)]
+    figures = [[as_number(cell) for cell in cells if cell] for cells in columns]
+    texts = [index for index, numbers in enumerate(figures) if None in numbers]
+    if not texts or texts[-1] > 2 or any(len(set(columns[index])) < len(body.rows) for index in texts):
+        return False
+    cfs = [abs(number) for numbers in figures[texts[-1] + 1 :] for number in numbers if number]
+    return bool(cfs) and min(cfs) < 1 and max(cfs) <= 1
 
 
 def _with_table(project: Project, table: Table, share: float = 0.25) -> tuple[Project, str]:

@@ -1,6 +1,7 @@
 """The .priorbench file: a zip archive of records and numbers."""
 
 import io
+import math
 import zipfile
 import zlib
 from pathlib import Path
@@ -9,15 +10,21 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from ..arrays import Floats
+from ..cascade.file import check_cascade
 from ..cascade.network import Cascade
 from ..cascade.pool import Pool
-from ..cascade.trainer import CascadeState, Phase
+from ..cascade.trainer import CascadeSettings, CascadeState, Phase
+from ..data.seen import Seen
 from ..data.split import Split
 from ..data.table import Column, Table
 from ..errors import InputError
 from ..files import read_bytes, write_file
 from ..rapture.engine import Engine
-from ..rapture.trainer import RaptureState
+from ..rapture.trainer import RaptureSettings, RaptureState
+from ..rules.parser import parse_premise
+from ..rules.printer import print_premise
+from ..rules.syntax import Not, Test
 from .codec import Decoder, Encoder
 from .project import Project
 from .study import CascadeStudy, RuleStudy
@@ -27,6 +34,10 @@ FORMAT = "priorbench project"
 VERSION = 1
 MAX_NUMBERS = 1_500_000_000  # bytes, unpacked
 MAX_RECORDS = 200_000_000
+_DAMAGE = (
+    *(ValueError, TypeError, LookupError, AttributeError, ArithmeticError, EOFError, RuntimeError),
+    *(zipfile.BadZipFile, zlib.error, msgspec.MsgspecError),
+)
 
 
 class _Header(msgspec.Struct):
@@ -35,7 +46,8 @@ class _Header(msgspec.Struct):
     current: str = ""  # the id of the study on show
 
 
-def write_project(path: Path, project: Project, current: str = "") -> None:
+def write_project(path: Path, project: Project, current: str = "", *, verify: bool = False) -> None:
+    """With `verify`, a file that would not open again never replaces the old one."""
     encoder, content = Encoder(), io.BytesIO()
     encoder.encode(project)
     records = msgspec.json.encode(encoder.records)
@@ -47,14 +59,26 @@ def write_project(path: Path, project: Project, current: str = "") -> None:
         archive.writestr("format.json", msgspec.json.encode(_Header(FORMAT, VERSION, current)))
         archive.writestr("records.json", records)
         archive.writestr("numbers.bin", encoder.numbers)
+    if verify:
+        try:
+            _decode(records, bytes(encoder.numbers))
+        except _DAMAGE as error:
+            raise InputError(f"The project would not open again: {error}", file=str(path)) from error
     write_file(path, content.getvalue())
 
 
 def _member(archive: zipfile.ZipFile, name: str, limit: int) -> bytes:
-    if archive.getinfo(name).file_size > limit:
+    info = archive.getinfo(name)
+    if info.file_size > limit:
         raise ValueError(f"{name} unpacks to more than the limit of {limit:,} bytes")
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # Only these unpack within a bound.
+        raise ValueError(f"{name} is packed in an unknown way")
     with archive.open(name) as member:
-        return member.read(limit + 1)
+        return member.read(info.file_size + 1)
+
+
+def _holds(weights: Floats | None, shape: tuple[int, ...]) -> bool:
+    return weights is not None and weights.shape == shape and weights.dtype == np.float32
 
 
 def _fits(value: Any) -> bool:
@@ -77,22 +101,32 @@ def _fits(value: Any) -> bool:
                 and value.cf.dtype == float
                 and bool(np.all(np.abs(value.cf) <= 1))
             )
-        case RaptureState():
-            return value.epoch >= 0
+        case RaptureState() | CascadeState() if value.epoch < 0:
+            return False
         case Cascade():
-            value.check()
+            check_cascade(value)
+        case Seen():
+            return value.keys.ndim == 1 and value.keys.dtype == np.uint64
+        case Test():
+            return isinstance(parse_premise(print_premise(value)), Test)
+        case Not():
+            return isinstance(value.part, Test)
+        case RaptureSettings():
+            return value.seed >= 0 and math.isfinite(value.rate + value.decay)
+        case CascadeSettings():
+            return value.seed >= 0 and 0 < value.candidates <= 1000
         case Pool():
             return bool(value.groups) and all(0 < group.copies <= 1000 for group in value.groups)
         case CascadeState(phase=Phase.OUTPUT):
-            return value.descent is not None and value.descent.shape == (4, *value.shape.weights.shape)
+            return _holds(value.descent, (4, *value.shape.weights.shape))
         case CascadeState(phase=Phase.INPUT):
-            if value.contest is None or value.descent is None:
+            if value.contest is None:
                 return False
             pool, scores, best_scores, weights = value.contest
             shape = (len(pool.owners), value.shape.weights.shape[1])
             return (
-                value.descent.shape == (4, *shape)
-                and weights.shape == shape
+                _holds(value.descent, (4, *shape))
+                and _holds(weights, shape)
                 and scores.shape == best_scores.shape == (len(pool.names),)
             )
         case RuleStudy():
@@ -100,6 +134,17 @@ def _fits(value: Any) -> bool:
         case CascadeStudy():
             return bool(value.frames) and all(isinstance(frame.state, CascadeState) for frame in value.frames)
     return True
+
+
+def _decode(records: bytes, numbers: bytes) -> Project:
+    decoder = Decoder(numbers)
+    for record in msgspec.json.decode(records, type=list[dict[str, Any]]):
+        decoder.add(record)
+        if not _fits(decoder.values[-1]):
+            raise ValueError(f"the parts of a {record['is']} do not fit together")
+    if not isinstance(project := decoder.values[-1], Project):
+        raise ValueError("it holds no project")
+    return project
 
 
 def read_project(path: Path) -> tuple[Project, str]:
@@ -111,29 +156,10 @@ def read_project(path: Path) -> tuple[Project, str]:
         if header.format != FORMAT:
             raise ValueError(f"it says it is “{header.format}”")
         if header.version <= VERSION:
-            decoder = Decoder(_member(archive, "numbers.bin", MAX_NUMBERS))
-            for record in msgspec.json.decode(_member(archive, "records.json", MAX_RECORDS), type=list[dict[str, Any]]):
-                decoder.add(record)
-                if not _fits(decoder.values[-1]):
-                    raise ValueError(f"the parts of a {record['is']} do not fit together")
-            if not isinstance(project := decoder.values[-1], Project):
-                raise ValueError("it holds no project")
-            return project, header.current
-    except (
-        ValueError,
-        TypeError,
-        LookupError,
-        AttributeError,
-        ArithmeticError,
-        EOFError,
-        RuntimeError,
-        zipfile.BadZipFile,
-        zlib.error,
-        msgspec.MsgspecError,
-    ) as error:
-        raise InputError(
-            f"This is not a priorbench project, or it is damaged: {str(error).rstrip('.')}.", file=str(path)
-        ) from None
-    raise InputError(
-        f"It was saved by a newer priorbench (format {header.version}). Update priorbench to open it.", file=str(path)
-    )
+            records = _member(archive, "records.json", MAX_RECORDS)
+            return _decode(records, _member(archive, "numbers.bin", MAX_NUMBERS)), header.current
+    except _DAMAGE as error:
+        cause = f"This is not a priorbench project, or it is damaged: {str(error).rstrip('.')}."
+    else:
+        cause = f"It was saved by a newer priorbench (format {header.version}). Update priorbench to open it."
+    raise InputError(cause, file=str(path))

@@ -78,10 +78,12 @@ class Encoder:
         self._known: dict[int, tuple[object, dict[str, int]]] = {}
 
     def encode(self, value: Any) -> Any:
+        if isinstance(value, np.generic):
+            value = value.item()
         if value is None or isinstance(value, str | int):
             return value
         if isinstance(value, float):
-            return float(value) if math.isfinite(value) else "nan"
+            return value if math.isfinite(value) else str(value)
         if type(value) in _NAMES or isinstance(value, np.ndarray):
             if id(value) not in self._known:
                 self.records.append(self._record(value))
@@ -99,8 +101,9 @@ class Encoder:
             return {"is": "array", "dtype": dtype, "shape": value.shape, "start": start}
         if isinstance(value, syntax.RuleBase):
             return {"is": "rules", "text": str(value)}
-        fields = {name: self.encode(getattr(value, name)) for name in _fields(type(value))}
-        return {"is": _NAMES[type(value)], **fields}
+        name = _NAMES[type(value)]
+        fields = {key: self.encode(getattr(value, key)) for key in _fields(RECORDS[name])}
+        return {"is": name, **fields}
 
 
 class Decoder:
@@ -113,14 +116,12 @@ class Decoder:
     def add(self, record: dict[str, Any]) -> None:
         name = record["is"]
         if name == "array":
-            size = math.prod(record["shape"])
-            array = np.frombuffer(
-                self._numbers, record["dtype"] if record["dtype"] in _DTYPES else "", size, record["start"]
-            )
+            native, size = _DTYPES[record["dtype"]], math.prod(_checked(side, int) for side in record["shape"])
+            array = np.frombuffer(self._numbers, record["dtype"], size, record["start"])
             self._used += array.nbytes
             if self._used > len(self._numbers):
                 raise ValueError("its arrays overlap")
-            self.values.append(array.astype(_DTYPES[record["dtype"]]).reshape(record["shape"]))
+            self.values.append(array.astype(native).reshape(record["shape"]))
         elif name == "rules":
             self.values.append(parse_rules(record["text"]))
         else:

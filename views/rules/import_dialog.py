@@ -7,15 +7,18 @@ from model.rules.reading import Imported, RuleOptions
 from model.rules.soften import is_logical
 from model.rules.syntax import RuleBase
 from model.words import count
+from views.import_dialog import for_the_window
 from views.rules.editor import RuleEditor
-from views.widgets.parts import Choice, column, describe, label, ok_cancel, row, show_text
+from views.widgets.parts import Choice, button, column, describe, label, ok_cancel, row, show_text
 
 
 class RuleImportDialog(QDialog):
+    AS_CASES = 2  # a result, beside accepted and rejected
     changed = Signal()
 
     def __init__(self, parent: QWidget, name: str, *, tabular: bool) -> None:
-        super().__init__(parent, windowTitle=f"Rules from {name}")
+        super().__init__(parent)
+        self.setWindowTitle(f"Rules from {name}")
         self.base = RuleBase()
         self.scale = Choice("Scale of the CFs", [(1, "CFs from −1 to 1"), (100, "CFs from −100 to 100")], width=17)
         self.classes_in = Choice(
@@ -32,11 +35,12 @@ class RuleImportDialog(QDialog):
         self.text.setReadOnly(True)
         self.text.setPlaceholderText("")
         self.notes.setAccessibleName("Notes")
-        self.notes.setFixedHeight(self.fontMetrics().height() * 8)
+        self.notes.setFixedHeight(self.fontMetrics().height() * 7)
         buttons = ok_cancel(self)
         self.ok = buttons.button(QDialogButtonBox.StandardButton.Ok)
         self.ok.setEnabled(False)
-        top = row(self.scale, self.classes_in, None)
+        as_cases = button("These are cases, not rules", lambda: self.done(self.AS_CASES))
+        top = row(self.scale, self.classes_in, None, as_cases)
         self.setLayout(
             column(
                 top,
@@ -50,6 +54,7 @@ class RuleImportDialog(QDialog):
             )
         )
         self.classes_in.setVisible(tabular)
+        as_cases.setVisible(tabular)
         self.resize(820, 560)
         for choice in (self.scale, self.classes_in):
             choice.chosen.connect(self.changed)
@@ -64,6 +69,8 @@ class RuleImportDialog(QDialog):
         self.text.show_text(str(imported.base) if imported else "")
         self.notes.setPlainText("\n".join(imported.notes) if imported else "")
         self.notes.setVisible(bool(imported and imported.notes))
-        self.soften.setVisible(imported is not None and any(map(is_logical, imported.base.rules)))
-        show_text(self.problem, problem)
+        logical = sum(map(is_logical, self.base.rules)) > len(self.base) / 2  # Experts' CFs include the odd 1.
+        self.soften.setVisible(logical)
+        self.soften.setChecked(logical and self.soften.isChecked())
+        show_text(self.problem, for_the_window(problem))
         self.ok.setEnabled(imported is not None)

@@ -43,7 +43,8 @@ class LabelMapping(Slot):
 
 class MappingDialog(QDialog):
     def __init__(self, parent: QWidget, labels: Sequence[str], conclusions: Sequence[str]) -> None:
-        super().__init__(parent, windowTitle="Map labels")
+        super().__init__(parent)
+        self.setWindowTitle("Map labels")
         self.mapping = LabelMapping()
         self.mapping.show_labels(labels, conclusions, {}, 2)
         intro = label("The rules conclude none of the data's classes. Say which conclusion each label stands for.")
