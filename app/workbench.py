@@ -17,10 +17,11 @@ from app.menus import Menus
 from app.panels.cascade_inspector import CascadeInspectorPanel
 from app.panels.cascade_tabs import CascadeNetworkPanel, ContestsPanel, RegionsPanel
 from app.panels.cascade_view import CascadeView
-from app.panels.cases import CasesPanel, ResultsPanel
+from app.panels.cases import CasesPanel
 from app.panels.history import EventPanel, TimelinePanel
 from app.panels.panel import Panel
 from app.panels.project import ProjectPanel
+from app.panels.results import ResultsPanel
 from app.panels.rule_changes import ChangesPanel
 from app.panels.rule_consult import ConsultPanel
 from app.panels.rule_editing import RuleEditing
@@ -55,7 +56,7 @@ class Workbench(QObject):
         self.editing, self.view = RuleEditing(session, self.runner, window), CascadeView(session)
         self.network, self.text, self.cases = (
             RuleNetworkPanel(session, self.editing),
-            RuleTextPanel(session, self.editing),
+            RuleTextPanel(session, self.editing, self.runner),
             CasesPanel(session),
         )
         self.cascade, self.results = CascadeNetworkPanel(self.view), ResultsPanel(session, self._list_cases)

@@ -151,10 +151,8 @@ class RuleEditing(RulePanel[QWidget]):
         if (node := self.node) and (term := node.term):
 
             def renamed(name: str) -> None:
-                before = self.engine.network.by_key
-                if self.do("Rename", rule_edits.rename_term, term, name):
-                    new = [each.key for each in self.engine.network.nodes if each.term and each.key not in before]
-                    self.session.select(Item("node", new[0] if new else node.key))
+                if self.do("Rename", rule_edits.rename_term, term, name) and node.rules:
+                    self.session.select(Item("node", self.engine.network.conclusions[node.rules[0]].key))
 
             ask_name(self.widget, "The term's new name, in every rule:", term.value or term.name, renamed)
 

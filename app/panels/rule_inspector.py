@@ -22,7 +22,7 @@ from model.words import count, fold
 from views.rules.explanation import explanation_html
 from views.rules.inspector import RuleInspector, effect_html, rule_list_html
 from views.rules.mapping import MappingDialog
-from views.rules.picture import FEW_LINKS, describe_node
+from views.rules.picture import FEW_LINKS, MANY_LINKS, describe_node
 from views.selection import Item
 from views.widgets.parts import paragraph, set_quietly
 
@@ -162,6 +162,8 @@ class RuleInspectorPanel(RulePanel[RuleInspector]):
         if self.session.frame.state.done:
             crowded = " Click a conclusion to pick out its rules." * (len(base) > FEW_LINKS)
             return f"Accept or reject what was learned in the Changes tab.{crowded}"
+        if len(base) > MANY_LINKS:
+            return "To read part of so large a network, find a term (Ctrl+F) and focus on it (Ctrl+Shift+F)."
         return study.hint or "Press Run to revise the rules, or click a link to change its CF."
 
     def _show_overview(self) -> None:

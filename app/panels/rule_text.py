@@ -7,6 +7,7 @@ from typing import NamedTuple
 from app.panels.panel import RulePanel
 from app.panels.rule_editing import RuleEditing
 from app.session import Session
+from app.training import Runner
 from model.data.table import Table
 from model.errors import InputError, RuleError
 from model.project import rule_edits
@@ -22,6 +23,8 @@ from views.rules.editor import Mark
 from views.rules.rules_tab import RulesTab
 from views.selection import Item
 from views.widgets.cf_slider import read_cf
+
+MOST_LIVE_RULES = 300  # The text of more is too slow to rewrite at every epoch, and waits for the run to pause.
 
 
 class Diagnosis(NamedTuple):
@@ -58,13 +61,14 @@ def _read_cell(title: str, text: str) -> dict[str, object]:
 class RuleTextPanel(RulePanel[RulesTab]):
     title = "Rules"
 
-    def __init__(self, session: Session, editing: RuleEditing) -> None:
+    def __init__(self, session: Session, editing: RuleEditing, runner: Runner) -> None:
         super().__init__(session, RulesTab())
-        tab = self.widget
+        tab, self._runner = self.widget, runner
         self._found = Diagnosis(RuleBase())
         self._text: tuple[object, str] = None, ""
         self._typed_in = ""
         tab.editor.complete = lambda before: completions(before, self._found.base, self.table)
+        tab.editor.typing.connect(runner.pause)  # Training would rewrite the text under the cursor.
         tab.editor.typed.connect(self._typed)
         tab.editor.left.connect(session.end_gesture)
         tab.editor.line_picked.connect(self._pick_line)
@@ -115,6 +119,10 @@ class RuleTextPanel(RulePanel[RulesTab]):
         if self._typed_in != session.current:
             tab.editor.flush()
             self._typed_in = session.current
+        tab.editor.setDisabled(frozen := self._runner.running and len(engine.cf) > MOST_LIVE_RULES)
+        if frozen:
+            tab.show_table(engine, {}, has_cases=training is not None)
+            return
         study = self.study if session.past is None else replace(self.study, draft=None)
         if self._text[0] != (engine, study.draft):
             self._text = (engine, study.draft), rule_edits.rule_text(study, engine.base)

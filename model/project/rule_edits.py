@@ -26,7 +26,7 @@ def measured(project: Project, study: RuleStudy, base: RuleBase, prior: Prior, *
     """A frame from which `base` trains on. It has no figures where the rules do not fit the cases."""
     dataset = project.data_of(study)
     engine = Engine.of(base, dataset.training if dataset else None)
-    frame = Frame(RaptureState(Scored(engine, 0, NAN), **carried), prior=prior)
+    frame = Frame(RaptureState(Scored(engine, 0, NAN), expert=prior.base, **carried), prior=prior)
     if dataset is not None:
         with suppress(InputError):
             check_classes(base, dataset.training)
@@ -107,7 +107,14 @@ def rename_term(project: Project, id_: str, term: Term, name: str) -> Project:
     study = project.rule_study(id_)
     prior = replace(study.prior, base=edits.rename(study.prior.base, term, name))
     event = Event(Kind.EDITED, f"You renamed “{term}” to “{name}”.")
-    return go_on(project, id_, edits.rename(study.engine.base, term, name), prior, event)
+    project = go_on(project, id_, edits.rename(study.engine.base, term, name), prior, event)
+    renamed = project.rule_study(id_)
+    old, new = (each.engine.network for each in (study, renamed))
+    keys = {a.key: b.key for a, b in zip(old.conclusions, new.conclusions, strict=True)}
+    keys |= {a.key: b.key for a, b in zip(old.premises, new.premises, strict=True)}
+    places = {keys.get(key, key): place for key, place in study.places.items()}
+    collapsed = frozenset(keys.get(key, key) for key in study.collapsed)
+    return project.with_study(id_, replace(renamed, places=places, collapsed=collapsed))
 
 
 def step_case(project: Project, id_: str, row: int) -> Project:

@@ -1,12 +1,15 @@
 """Consulting the rules, and judging them on cases."""
 
 import re
+from pathlib import Path
 
 import pytest
 from driver import Driver
-from PySide6.QtWidgets import QSpinBox
+from PySide6.QtWidgets import QDialogButtonBox, QFileDialog, QSpinBox
 
+from model.catalogue import SAMPLES
 from model.rapture.measures import SWEEP
+from views.import_dialog import ImportDialog
 from views.selection import Item
 
 
@@ -24,6 +27,19 @@ def explanation(driver: Driver) -> str:
 
 def results(driver: Driver) -> str:
     return driver.bench.results.widget.text.toPlainText()
+
+
+def import_table(driver: Driver) -> None:
+    dialog = driver.dialog(ImportDialog)
+    driver.idle()
+    driver.click(driver.find(QDialogButtonBox, within=dialog).button(QDialogButtonBox.StandardButton.Ok))
+
+
+def choose_table(driver: Driver, path: Path, *rows: str) -> None:
+    path.write_text("\n".join(rows))
+    driver.dialog(QFileDialog)
+    driver.type(f"{path}\n")
+    import_table(driver)
 
 
 def test_findings_are_entered_with_their_certainty(zoo: Driver) -> None:
@@ -111,3 +127,34 @@ def test_cross_validation_tests_every_case_once(zoo: Driver) -> None:
     assert "each of 3 folds" in results(zoo)
     assert "of 101 cases" in results(zoo)
     assert not zoo.session.modified
+
+
+HEADER = "hair,eggs,airborne,aquatic,toothed,backbone,breathes,venomous,fins,legs,domestic,catsize"
+YETI, WASP = "yes,no,no,no,yes,yes,yes,no,no,4,no,yes", "no,yes,yes,no,no,no,yes,yes,no,6,no,no"
+
+
+def test_a_file_of_unlabelled_cases_is_scored(zoo: Driver, tmp_path: Path) -> None:
+    zoo.act("score")
+    choose_table(zoo, tmp_path / "new.csv", HEADER, YETI, WASP)
+    cells = zoo.bench.cases.widget.grid.model()
+    assert [cells.index(row, 1).data() for row in range(cells.rowCount())] == ["mammal", "insect"]
+
+
+def test_a_separate_file_is_held_out(zoo: Driver, tmp_path: Path) -> None:
+    header, aardvark = (SAMPLES / "zoo.csv").read_text().splitlines()[:2]
+    zoo.tab("Results")
+    zoo.press("Test file…")
+    choose_table(zoo, tmp_path / "later.csv", header, aardvark.replace("aardvark", "yeti").replace(",4,", ",3,"))
+    assert "on the test file later" in results(zoo)
+    assert (len(zoo.session.dataset.training), len(zoo.session.held_out)) == (101, 1)
+
+
+def test_rules_written_without_cases_are_measured_once_there_are_some(driver: Driver) -> None:
+    driver.press("Write new rules")
+    driver.write("if milk then mammal cf 0.9\nif feathers then bird cf 0.9\n")
+    assert not driver.bench.timeline.widget.isVisible()
+    driver.open(SAMPLES / "zoo.csv")
+    import_table(driver)
+    assert len(driver.rules) == 2
+    assert 0.55 < driver.session.frame.training < 0.65
+    assert driver.bench.timeline.widget.isVisible()

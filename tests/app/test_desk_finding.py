@@ -30,7 +30,7 @@ def test_search_focus_and_collapse(promoters: Driver) -> None:
     promoters.keys("Ctrl+Shift+F")
     assert "contact" in labels(promoters)
     assert "conformation" not in labels(promoters)
-    promoters.keys("Ctrl+Shift+F", "Return")
+    promoters.keys("Ctrl+Shift+F", "Ctrl+1", "Return")
     assert {"contact", "conformation"} <= labels(promoters) < everything
     promoters.keys("Return")
     assert labels(promoters) == everything

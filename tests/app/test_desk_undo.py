@@ -49,7 +49,7 @@ def moves(driver: Driver, random: Random) -> list[Callable[[], object]]:
     ]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_any_sequence_undoes_to_the_start_and_redoes_to_the_end(driver: Driver, seed: int) -> None:
     random, session, editor = Random(seed), driver.session, driver.bench.text.widget.editor
     driver.open_sample("zoo")

@@ -64,6 +64,17 @@ def test_text_that_does_not_parse_outlasts_training_and_edits(zoo: Driver) -> No
     assert all(zoo.rules[id_].cf == rule.cf for id_, rule in learned.items())
 
 
+def test_typing_pauses_a_run_and_changes_only_what_was_typed(zoo: Driver) -> None:
+    first = zoo.rules
+    zoo.keys("Ctrl+2", "F5")
+    zoo.until(lambda: zoo.session.frame.state.epoch >= 1)
+    zoo.keys("Ctrl+End")
+    zoo.write("if milk then mammal cf 0.9")
+    assert not zoo.bench.runner.running
+    expert = zoo.session.study.prior.base
+    assert [rule.cf for rule in expert.rules] == [*(rule.cf for rule in first.values()), 0.9]
+
+
 def test_typing_stays_with_its_rule_base(zoo: Driver) -> None:
     first = zoo.session.current
     zoo.keys("Ctrl+2", "Ctrl+End")
@@ -152,10 +163,13 @@ def test_a_term_is_renamed_everywhere_and_markup_stays_text(blank: Driver) -> No
     blank.write(CLINIC)
     blank.tab("Network")
     blank.pick(blank.bench.network.widget, blank.node("feverish"))
+    blank.keys("Shift+Up")
+    place = blank.bench.network.widget.places[blank.node("feverish").key]
     blank.keys("F2")
     blank.dialog(QInputDialog)
     blank.type("<b>x</b>\n")
     assert blank.session.selected == blank.node("<b>x</b>")
+    assert blank.bench.network.widget.places[blank.session.selected.key] == place
     assert 'then "<b>x</b>"' in blank.bench.rule_inspector.widget.node.rules.toPlainText()
     assert "<b>x</b>" in blank.bench.events.widget.toPlainText()
     blank.tab("Rules")

@@ -135,7 +135,7 @@ class RegionsPicture(Picture):
         painter.setPen(QColor(theme.colours.line))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRect(square)
-        write(painter, QRectF(square.left() - 30, 2, square.width() + 36, 18), title, 12, align=CENTRE)
+        write(painter, QRectF(square.left() - 30, square.top() - 22, square.width() + 36, 18), title, 12, align=CENTRE)
         write(
             painter,
             QRectF(square.left(), square.bottom() + 18, square.width(), 16),

@@ -101,6 +101,7 @@ class _LineNumbers(QWidget):
 
 
 class RuleEditor(QPlainTextEdit):
+    typing = Signal()  # at each change
     typed = Signal(str)  # after a pause in typing
     left = Signal()
     line_picked = Signal(int)
@@ -137,6 +138,7 @@ class RuleEditor(QPlainTextEdit):
     def _changed(self, _position: int, _removed: int, _added: int) -> None:
         if not self._setting:
             self._pause.start()
+            self.typing.emit()
 
     def flush(self) -> None:
         """Hand over any typing that is still waiting for its pause."""

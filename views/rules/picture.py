@@ -15,6 +15,7 @@ from model.rapture.network import FINDING, TERM, Node
 from model.rules.printer import print_link
 from model.words import brief
 from views.rules.diagram import LABEL, Box, Diagram, Link
+from views.rules.walking import walk
 from views.selection import Item
 from views.theme import blend, faded, theme
 from views.widgets.canvas import Picture, write
@@ -278,7 +279,7 @@ class RulePicture(Picture):
             )
             painter.setBrush(QColor(theme.sign(cf) if added else colours.paper))
             painter.drawRoundedRect(box, *(2, 2) if link.rule.locked else (7, 7))
-            text = " → ".join(f"{each:.2f}" for each in cfs).replace("-", "−")
+            text = " → ".join(f"{each:z.2f}" for each in cfs).replace("-", "−")
             write(painter, box, text, 10, colours.paper if added else colours.ink, CENTRE)
             painter.restore()
 
@@ -342,38 +343,8 @@ class RulePicture(Picture):
         return describe_node(box.node, is_class=box.is_class) if box else ""
 
     def neighbour(self, item: Item | None, dx: int, dy: int) -> Item | None:
-        """Left and right follow the links. Up and down go along a layer, or along the links into a node."""
-        diagram = self.diagram
-        links = [link for link, visible in zip(diagram.links, self.visible, strict=True) if visible]
-        if item and item.kind == "rule" and (link := diagram.by_rule.get(item.key)):
-            if dx:
-                return Item("node", (link.source if dx < 0 else link.target).node.key)
-            beside = sorted((each for each in links if each.target is link.target), key=lambda each: each.entry)
-            return _item(beside[(beside.index(link) + dy) % len(beside)], dx) if link in beside else None
-        box = diagram.boxes.get(item.key) if item else None
-        if box is None:
-            return next(
-                (
-                    Item("node", each.node.key)
-                    for each in sorted(diagram.box_list, key=lambda b: (not b.is_class, b.port.y()))
-                ),
-                None,
-            )
-        if dx:
-            joined = [each for each in links if (each.target if dx < 0 else each.source) is box]
-            return _item(min(joined, key=lambda each: each.entry), dx) if joined else None
-        ahead = [each for each in diagram.box_list if (each.port.y() - box.port.y()) * dy > 0]
-        x = diagram.places[box.node.key].x
-        nearest = min(
-            ahead,
-            key=lambda b: abs(b.port.y() - box.port.y()) + 20 * abs(diagram.places[b.node.key].x - x),
-            default=None,
-        )
-        return Item("node", nearest.node.key) if nearest else None
-
-
-def _item(link: Link, dx: int) -> Item:
-    return Item("rule", link.rule.id) if link.rule else Item("node", (link.source if dx < 0 else link.target).node.key)
+        links = [link for link, visible in zip(self.diagram.links, self.visible, strict=True) if visible]
+        return walk(self.diagram, links, item, dx, dy)
 
 
 def describe_node(node: Node, *, is_class: bool) -> str:
