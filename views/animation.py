@@ -52,7 +52,7 @@ def run_as_gif(frames: Sequence[Frame[Any]], progress: Progress = unwatched) -> 
     )
     painter = FramePainter(frames[0])
     pictures = [painter.picture(frames[index]).still() for index in picks]
-    stage, caption, images = QRectF(), "", []
+    stage, caption, images = QRectF(), "Before any change of structure", []
     for picture in pictures:
         stage |= picture.bounds
     for number, (index, picture) in enumerate(zip(picks, pictures, strict=True)):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from html import escape
 
 from model.data.table import Table
@@ -10,7 +10,7 @@ from model.errors import InputError
 from model.events import Kind
 from model.progress import Progress, unwatched
 from model.project.dataset import Dataset
-from model.project.history import review_changes
+from model.project.history import Reviewed, review_changes
 from model.project.study import RuleStudy
 from model.rapture.engine import Engine
 from model.words import count, percent
@@ -56,24 +56,37 @@ def _results(expert: Engine, revised: Engine, dataset: Dataset, held: Table) -> 
     html += _table(("Class", "Cases", "Precision", "Recall"), per_class)
     if dataset.twins:
         twins = count(dataset.twins, "held-out case has", "held-out cases have")
-        html += f"<p>{twins} the same findings as a training case.</p>"
+        html += f"<p>{twins} the same findings as a training case, which flatters these figures.</p>"
     return html
 
 
+def _before_training(study: RuleStudy) -> RuleStudy:
+    """The study from the rules that training began with. Accepted changes are still changes to those."""
+    untrained = [index for index, frame in enumerate(study.frames) if not frame.state.seen]
+    return replace(study, frames=study.frames[max(untrained, default=0) :])
+
+
+def _changes(study: RuleStudy, reviewed: Iterable[Reviewed]) -> str:
+    events = (event for index, event in study.events() if index and event.kind == Kind.EDITED)
+    by_hand = {rule: event.text for event in events for rule in event.rules}
+    rows = [
+        (
+            each.change.kind,
+            f"{each.change.rule.id}: {each.change}",
+            each.change.cfs,
+            "" if each.effect is None else f"{each.effect:+}" if each.effect else "0",
+            f"{each.reason} {by_hand.get(each.change.rule.id, '')}".strip(),
+        )
+        for each in reviewed
+    ]
+    return _table(("Change", "Rule", "CF", "Training cases won", "Reason"), rows)
+
+
 def revision_report(study: RuleStudy, dataset: Dataset, held: Table, progress: Progress = unwatched) -> str:
-    revised, expert, split = study.engine, Engine.of(study.prior.base, dataset.training), dataset.split
+    study, split = _before_training(study), dataset.split
+    revised, expert = study.engine, Engine.of(study.frames[0].state.model.base, dataset.training)
     reviewed = review_changes(expert.base, revised, study.frames, dataset.training, progress)
     svg = picture_bytes(still_picture(revised, expert.network), ".svg").decode()
-    changes = [
-        (
-            r.change.kind,
-            f"{r.change.rule.id}: {r.change}",
-            r.change.cfs,
-            "" if r.effect is None else f"{r.effect:+}",
-            r.reason,
-        )
-        for r in reviewed
-    ]
     events = [
         (study.frames[index].state.epoch, " ".join([event.text, *event_details(event)]))
         for index, event in study.events()
@@ -88,7 +101,7 @@ def revision_report(study: RuleStudy, dataset: Dataset, held: Table, progress: P
         ("held out", how + f", keeping together: {split.group}" * bool(split.group)),
         *((name.replace("_", " "), value) for name, value in asdict(study.settings).items()),
     ]
-    edited = any(event.kind == Kind.EDITED and study.frames[index].state.epoch for index, event in study.events())
+    edited = any(event.kind == Kind.EDITED and index for index, event in study.events())
     again = (
         "Revising the first rules below with these settings"
         + ", and making the edits in the log at their epochs," * edited
@@ -96,10 +109,10 @@ def revision_report(study: RuleStudy, dataset: Dataset, held: Table, progress: P
     sections = {
         "Results": _results(expert, revised, dataset, held),
         "The network": svg[svg.index("<svg") :],
-        "Changes": _table(("Change", "Rule", "CF", "Training cases won", "Reason"), changes),
+        "Changes": _changes(study, reviewed),
         "Log": _table(("Epoch", "Event"), events),
         "Settings": f"<p>{again} gives the same result.</p>{_table(('Setting', 'Value'), settings)}",
-        "The first rules": f"<pre>{escape(str(study.frames[0].state.model.base))}</pre>",
+        "The first rules": f"<pre>{escape(str(expert.base))}</pre>",
         "The revised rules": f"<pre>{escape(str(revised.base))}</pre>",
     }
     title = escape(f"Revision of {study.name}")

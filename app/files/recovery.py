@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from time import perf_counter
 
-from PySide6.QtCore import QDateTime, QLocale, QLockFile, QTimer
+from PySide6.QtCore import QDateTime, QLockFile, QTimer
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from app.session import Session
@@ -73,7 +73,7 @@ class Recovery:
             return
         path, lock = left[0]
         saved = QDateTime.fromSecsSinceEpoch(int(path.stat().st_mtime))
-        when = QLocale().toString(saved, QLocale.FormatType.ShortFormat)
+        when = saved.toString("d MMMM, HH:mm")
         text = f"priorbench did not close properly. Recover the unsaved work of {when}?"
         box = message(self.window, "Recover work", text, QMessageBox.Icon.Question)
         recover = box.addButton("Recover", QMessageBox.ButtonRole.AcceptRole)

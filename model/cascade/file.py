@@ -57,6 +57,7 @@ class _Cascade(_Model, tag="cascade"):
     weights: list[list[float]]
     scale: tuple[float, float] | None = None
     named: bool = True
+    softmax: bool = False
 
 
 class _File(_Header):
@@ -82,7 +83,15 @@ def _record(model: Source, records: dict[Source, _Rules | _Cascade]) -> int:
             ]
             weights = model.weights.tolist()
             records[model] = _Cascade(
-                *common, model.target, inputs, list(model.outputs), units, weights, model.scale, model.named
+                *common,
+                model.target,
+                inputs,
+                list(model.outputs),
+                units,
+                weights,
+                model.scale,
+                model.named,
+                model.softmax,
             )
     return list(records).index(model)
 
@@ -131,6 +140,7 @@ def _model(record: _Rules | _Cascade, earlier: list[Source]) -> Source:
         record.trained_on,
         seen,
         record.named,
+        record.softmax,
     )
     check_cascade(cascade)
     return cascade

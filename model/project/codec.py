@@ -18,9 +18,11 @@ from ..cascade import inputs, network, pool, rule_source
 from ..cascade import trainer as cascade
 from ..data import seen, split, table
 from ..events import Event
+from ..lbfgs import Search
 from ..rapture import trainer as rapture
 from ..rapture.engine import Engine
 from ..rapture.network import Network
+from ..rapture.objective import Descent, Tuning
 from ..rules import syntax
 from ..rules.parser import parse_rules
 from . import dataset, project, study
@@ -51,6 +53,10 @@ RECORDS: dict[str, Any] = {
     "cascade study": study.CascadeStudy,
     "cascade state": cascade.CascadeState,
     "cascade settings": cascade.CascadeSettings,
+    "plan": cascade.Plan,
+    "search": Search,
+    "descent": Descent,
+    "tuning": Tuning,
     "contest": cascade.Contest,
     "cascade": network.Cascade,
     "unit": network.Unit,
