@@ -26,8 +26,8 @@ def read_text(path: Path, limit: int = MAX_BYTES) -> str:
     data = read_bytes(path, limit)
     encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
     try:
-        return data.decode(encoding or "utf-8")
-    except UnicodeError as error:
+        return data.decode(str(encoding))
+    except (UnicodeError, LookupError) as error:
         raise InputError("This is not a text file. Save it as UTF-8 text.", file=str(path)) from error
 
 

@@ -1,6 +1,7 @@
 """Cells as people type them, to a typed column."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -40,7 +41,10 @@ def read_number(text: str, decimal: str = ".") -> float | None:
     """
     if decimal == "." and (plain := as_number(text)) is not None:
         return plain
-    if text[:1] == "(" and text[-1:] == ")":
+    text = unicodedata.normalize("NFKC", text) if text[-1:].isdecimal() else text
+    if text[-1:] == "-":
+        text = f"-{text[:-1]}"
+    elif text[:1] == "(" and text[-1:] == ")":
         text = f"-{text[1:-1]}"
     dressed = _DRESSED.fullmatch(text.replace("−", "-").replace("–", "-").replace("’", "'"))
     if not dressed or not _SPELLINGS[decimal].fullmatch(digits := dressed[1] + dressed[2]):
@@ -142,6 +146,8 @@ def _numbers(name: str, texts: list[str], decimal: str | None) -> np.ndarray:
 
 def _categories(cells: Cells, texts: list[str]) -> Column:
     """Spellings that fold alike are one value, written as most cases write it."""
+    plain = set(map(fold, texts)) - {""}
+    texts = [text[:-1] if text[-1:] == "." and fold(text[:-1]) in plain else text for text in texts]
     spelling: dict[str, str] = {}
     for i in np.argsort(-np.bincount(cells.codes, minlength=len(texts)), kind="stable"):
         if texts[i]:

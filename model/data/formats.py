@@ -93,28 +93,38 @@ def _arff(text: str) -> Sheet:
     return Sheet("", rows, lines, ",", declared)
 
 
-def _orange(sheet: Sheet) -> Sheet:
-    """Orange's three header lines (names, types, roles), if the sheet has them."""
-    if len(sheet.rows) < 3:
-        return sheet
-    names, types, roles = ([*row, *[""] * len(sheet.rows[0])][: len(sheet.rows[0])] for row in sheet.rows[:3])
+def _orange_columns(rows: list[list[str]], separator: str) -> list[Declared]:
+    """Empty unless the three rows are names, types and roles."""
+    names, types, roles = ([*row, *[""] * len(rows[0])][: len(rows[0])] for row in rows)
+    kinds = list(map(fold, types))
     flags = [[flag for flag in fold(cell).split() if "=" not in flag] for cell in roles]
     found = [[role for name, role in _ORANGE_ROLES.items() if {name, name[0]} & set(cell)] for cell in flags]
-    typed = [fold(cell) in _ORANGE_TYPES or fold(cell) in _ORANGE_TEXTS or " " in cell.strip() for cell in types]
-    if not (all(typed) and all(len(f) == len(c) for f, c in zip(found, flags, strict=True)) and not all(flags)):
-        return sheet
-    declared = [
-        Declared(
-            name, _ORANGE_TYPES.get(fold(kind)), next(iter(role), Role.LABEL if fold(kind) in _ORANGE_TEXTS else None)
-        )
-        for name, kind, role in zip(names, types, found, strict=True)
+    named = [kind in _ORANGE_TYPES or kind in _ORANGE_TEXTS for kind in kinds]
+    typed = all(known or not kind or " " in kind for known, kind in zip(named, kinds, strict=True))
+    flagged = list(map(len, found)) == list(map(len, flags)) and not all(flags)
+    if not (typed and flagged and (any(flags) or (any(named) and separator == "\t"))):
+        return []
+    return [
+        Declared(name, _ORANGE_TYPES.get(kind), next(iter(role), Role.LABEL if kind in _ORANGE_TEXTS else None))
+        for name, kind, role in zip(names, kinds, found, strict=True)
     ]
-    return replace(sheet, rows=sheet.rows[3:], lines=sheet.lines[3:], declared=declared)
+
+
+def _orange(sheet: Sheet) -> Sheet:
+    """Orange's three header lines, if the sheet has them, below any title."""
+    filled = [index for index, row in enumerate(sheet.rows[:12]) if "".join(row).strip()]
+    for names, types, roles in zip(filled, filled[1:], filled[2:], strict=False):
+        for last in (roles, types + 1):  # The line of roles may be empty.
+            if declared := _orange_columns([sheet.rows[i] for i in (names, types, last)], sheet.separator):
+                return replace(sheet, rows=sheet.rows[last + 1 :], lines=sheet.lines[last + 1 :], declared=declared)
+        if len(sheet.rows[names]) > 2 and all(sheet.rows[names]):
+            break
+    return sheet
 
 
 def _c45_columns(text: str) -> list[Declared]:
-    """None where the file is prose, as most .names files are."""
-    entries = re.sub(r"(?m)\|.*$", "", text).replace("\r", "")
+    """Empty where the file is prose, as most .names files are."""
+    entries = "\n".join(line.partition("|")[0] for line in text.splitlines())
     first, *rest = [
         entry.strip().rstrip(".") for entry in re.sub(r",\s*\n", ",", entries).splitlines() if entry.strip()
     ] or [""]
@@ -139,4 +149,6 @@ def _c45(path: Path) -> Sheet:
     declared = _c45_columns(read_text(names)) if names.is_file() else []
     text = read_text(data)
     with in_file(data):
-        return replace(delimited(re.sub(r"(?m)\|.*$|\.[ \t]*\r?$", "", text) if declared else text), declared=declared)
+        return replace(
+            delimited(re.sub(r"(?m)\|[^\r\n]*|\.[ \t]*(?=\r|$)", "", text) if declared else text), declared=declared
+        )

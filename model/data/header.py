@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from ..errors import InputError
 from ..words import count, fold, unused_name
@@ -10,6 +10,7 @@ from .cells import clean, is_missing, read_number
 from .sheets import Sheet
 
 _SAMPLE = 200
+_PREAMBLE = 10
 _TOTALS = {"total", "totals", "sum", "summe", "gesamt", "average", "mean", "grand total"}
 
 
@@ -40,8 +41,8 @@ def _number(cell: str) -> float | None:
     return read_number(clean(cell), ",") if number is None else number
 
 
-def _is_header(first: list[str], rest: list[list[str]]) -> bool:
-    """Each column votes: does its first cell look like the cells below it?"""
+def _header_votes(first: list[str], rest: list[list[str]]) -> int:
+    """Each column votes: does its first cell differ from the cells below it? At 0, nothing tells."""
     rest = [row for row in rest if row != first]
     figures = [number for cell in first if (number := _number(cell)) is not None]
     counting = len(figures) > 2 and all(b - a == 1 for a, b in pairwise(figures)) and first not in rest
@@ -64,7 +65,46 @@ def _is_header(first: list[str], rest: list[list[str]]) -> bool:
             votes -= 2
         elif len(set(below)) <= 0.7 * len(below):
             votes += 1
-    return votes > 0 or (votes == 0 and not figures)
+    return votes or -bool(figures)
+
+
+def _numeric_columns(rows: list[list[str]]) -> list[int]:
+    """Judged by the later rows of a sample, which lie below any headings."""
+    later = rows[:_SAMPLE][min(len(rows) // 2, _PREAMBLE) :]
+    columns = ([cell for cell in column if not is_missing(cell)] for column in zip_longest(*later, fillvalue=""))
+    return [i for i, cells in enumerate(columns) if sum(_number(c) is not None for c in cells) > 0.8 * len(cells)]
+
+
+def _is_wording(rows: list[list[str]], index: int, numeric: list[int]) -> bool:
+    """Whether a row has words where cases have numbers, and shares no value with the rows below."""
+    cells = {i: fold(cell) for i, cell in enumerate(rows[index]) if not is_missing(cell)}
+    figures = [_number(cells[i]) for i in numeric if i in cells]
+    below = rows[index + 1 : _SAMPLE]
+    return (
+        bool(figures and below)
+        and all(figure is None for figure in figures)
+        and not any(cells.get(i) == fold(cell) for row in below if row != rows[index] for i, cell in enumerate(row))
+    )
+
+
+def _is_units(row: list[str], numeric: list[int]) -> bool:
+    """Whether a row of wording speaks only of the numeric columns, or only in brackets."""
+    filled = [i for i, cell in enumerate(row) if not is_missing(cell)]
+    return set(filled) <= set(numeric) or all(row[i].strip()[0] in "([" for i in filled)
+
+
+def _below_preamble(rows: list[list[str]], start: int, numeric: list[int], expected: frozenset[str]) -> int:
+    """Lines like `Exported,today` can be as wide as the table. The header is then the last line of wording."""
+    found = start
+    for index in range(start + 1, min(start + _PREAMBLE, len(rows))):
+        row = rows[index]
+        if expected & set(map(fold, rows[found])) or row == rows[found]:
+            break
+        if _is_wording(rows, index, numeric) and not _is_units(row, numeric) and _filled(row) >= _filled(rows[found]):
+            found = index
+        elif all(_number(row[i]) is not None for i in numeric if i < len(row)):
+            break
+    return found
 
 
 def _first_full_row(rows: list[list[str]]) -> int:
@@ -75,9 +115,8 @@ def _first_full_row(rows: list[list[str]]) -> int:
     for index, row in enumerate(rows[:_SAMPLE]):
         if row[0].startswith("#") and _filled(row) < usual:
             continue
-        if (_reach(row) >= width and _filled(row) >= min(usual, max(2, usual / 2))) or _filled(row) >= max(
-            3, usual - 1
-        ):
+        spans = _reach(row) >= width and _filled(row) >= min(usual, max(2, usual / 2))
+        if spans or _filled(row) >= max(3, usual - 1):
             return index
     return 0
 
@@ -103,14 +142,22 @@ def find_body(sheet: Sheet, header_line: int | None = None, expected: frozenset[
         raise InputError("There are no cases in it.")
     if header_line and header_line not in lines:
         raise InputError("The header cannot be here: the line is empty.", line=header_line)
-    start = 0 if sheet.declared else lines.index(header_line) if header_line else _first_full_row(rows)
-    notes = [
-        f"Line {line} was skipped as a title: {_quote(row)}" for line, row in zip(lines, rows[:start], strict=False)
-    ]
-    if header_line is None:
-        known = bool(expected & set(map(fold, rows[start])))
-        headed = not sheet.declared and (known or _is_header(rows[start], rows[start + 1 : start + _SAMPLE]))
-        header_line = lines[start] if headed else 0
+    numeric, notes = _numeric_columns(rows), []
+    if header_line is None and not sheet.declared:
+        start = _below_preamble(rows, _first_full_row(rows), numeric, expected)
+        known = (expected | {"class"}) & set(map(fold, rows[start]))
+        votes = 1 if known else _header_votes(rows[start], rows[start + 1 : start + _SAMPLE])
+        header_line = lines[start] if votes >= 0 else 0
+        if not votes:
+            notes.append(f"Line {header_line} was taken as the header. If it is a case, state that there is none.")
+    else:
+        start = lines.index(header_line) if header_line else 0 if sheet.declared else _first_full_row(rows)
+    while not header_line and start and _is_sparse_case(rows[start - 1], rows[start:]):
+        start -= 1
+    notes += [f"Line {lines[i]} was skipped as a title: {_quote(rows[i])}" for i in range(start)]
+    below = start + 1
+    if header_line and below < len(rows) and _is_wording(rows, below, numeric) and _is_units(rows[below], numeric):
+        notes.append(f"Line {lines.pop(below)} was skipped as units: {_quote(rows.pop(below))}")
     header = rows[start] if header_line else [column.name for column in sheet.declared]
     rows, lines = rows[start + bool(header_line) :], lines[start + bool(header_line) :]
     if not rows:
@@ -121,9 +168,17 @@ def find_body(sheet: Sheet, header_line: int | None = None, expected: frozenset[
             header = ["", *header]
     width = len(header) or usual
     names, unnamed, renamed = _names(header, width)
-    body = Body(names, unnamed if header else set(), [], [], header_line, notes + renamed)
+    body = Body(names, unnamed if header else set(), [], [], header_line or 0, notes + renamed)
     _take_cases(body, rows, lines, header)
     return body
+
+
+def _is_sparse_case(row: list[str], rest: list[list[str]]) -> bool:
+    """Whether a nearly empty row holds only numbers, or values that other cases have too."""
+    return len(row) == len(rest[0]) and all(
+        is_missing(cell) or _number(cell) is not None or any(other[i : i + 1] == [cell] for other in rest[:_SAMPLE])
+        for i, cell in enumerate(row)
+    )
 
 
 def _quote(row: list[str]) -> str:
@@ -144,22 +199,30 @@ def _take_cases(body: Body, rows: list[list[str]], lines: list[int], header: lis
             and list(map(fold, row[: _reach(row)])) == heading
         )
 
-    def is_remark(row: list[str]) -> bool:
-        """One cell of text where a case would have many."""
-        return (
-            width - lead > 1
-            and _reach(row) <= lead + 1
-            and _number(row[_reach(row) - 1]) is None
-            and (len(row) < width or " " in row[lead].strip())
-        )
+    last_full = max((index for index, row in enumerate(rows) if _reach(row) > lead + 1), default=len(rows))
+    firsts = Counter(row[lead].strip() for row in rows if _reach(row) > lead + 1)
+    numbered = lead in _numeric_columns([row for row in rows[:_SAMPLE] if _reach(row) > lead + 1])
 
-    def is_total(row: list[str]) -> bool:
-        return fold(row[0]).rstrip(":") in _TOTALS and sum(fold(other[0]) == fold(row[0]) for other in rows) == 1
+    def is_remark(index: int, row: list[str]) -> bool:
+        """One cell of text, which cannot be a case with its other cells missing."""
+        if row[0].startswith("#") and _reach(row) < width and len(row) != width:
+            return True
+        text = row[_reach(row) - 1].strip()
+        if width - lead < 2 or _reach(row) > lead + 1 or text in firsts or is_missing(text):
+            return False
+        outside = index > last_full or (index + 1 < len(rows) and repeats_header(rows[index + 1]))
+        prose = len(row) < width or " " in text
+        return _number(text) is None and (numbered or text[0] == "#" or (outside and prose))
+
+    def is_total(index: int, row: list[str]) -> bool:
+        if index < len(rows) - 3 or (word := fold(row[0]).rstrip(":")) not in _TOTALS or firsts[row[0].strip()] > 1:
+            return False
+        return numbered or "total" in word or _filled(row) < _filled(rows[0])
 
     for index, (row, line) in enumerate(zip(rows, lines, strict=True)):
         if repeats_header(row):
             body.notes.append(f"Line {line} was skipped: it repeats the header.")
-        elif is_remark(row) or row[0].startswith("# ") or (index >= len(rows) - 3 and is_total(row)):
+        elif is_remark(index, row) or is_total(index, row):
             body.notes.append(f"Line {line} was skipped as a remark: {_quote(row)}")
         elif len(row) > width and _reach(row) > width:
             raise InputError(

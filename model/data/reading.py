@@ -12,11 +12,12 @@ from ..words import count, fold, listing, suggestion
 from .cells import MISSING, Cells, Type, decimal_marks, type_column
 from .formats import read_sheets
 from .header import Body, find_body
-from .roles import Expected, expand_sequence, guess_target, is_group, is_label, is_measurement, is_sequence
+from .roles import Expected, expand_sequence, guess_target, is_date, is_group, is_label, is_measurement, is_sequence
 from .sheets import Sheet, headings
 from .table import Column, Role, Table
 
 _NOTHING_EXPECTED = Expected()
+_WORDS_OF_MISSING = {"null", "n/a"}  # values like any other where a file declares its categories
 
 
 @dataclass(frozen=True)
@@ -77,10 +78,11 @@ def _typed(sheet: Sheet, body: Body, options: ReadOptions, notes: list[str]) -> 
         decimal, type_ = options.decimal or in_text or (None if commas else "."), types.get(fold(name))
         if decimal == "." and type_ != Type.CATEGORY and not options.missing:
             with suppress(ValueError):  # Most large columns are plain numbers, which need no look at each cell.
-                if not np.isinf(numbers := np.array(texts, float)).any() and "_" not in texts[0]:
+                if not np.isinf(numbers := np.array(texts, float)).any() and "_" not in "".join(texts):
                     columns.append(Column(name, numbers))
                     continue
-        column, slips = type_column(Cells.of(name, texts), decimal, type_, missing)
+        marks = missing - _WORDS_OF_MISSING if sheet.declared and type_ == Type.CATEGORY else missing
+        column, slips = type_column(Cells.of(name, texts), decimal, type_, marks)
         if name in body.unnamed and not column.known.any():
             continue
         notes += [
@@ -108,7 +110,9 @@ def _roles(
     for column in free:
         if fold(column.name) in expected.columns or is_sequence(column):
             continue
-        if len(free) > 1 and is_label(column, first=column is columns[0]):
+        if is_date(column):
+            roles[fold(column.name)] = Role.IGNORED
+        elif len(free) > 1 and is_label(column, first=column is columns[0]):
             roles[fold(column.name)] = Role.LABEL
         elif column.name in body.unnamed or is_group(column):
             roles[fold(column.name)] = Role.IGNORED
@@ -164,6 +168,7 @@ def interpret(
         columns[index] = replace(column.categorical if coded else column, role=role)
         if role in (Role.LABEL, Role.IGNORED) and fold(column.name) not in map(fold, options.roles):
             why = "has no heading" if column.name in body.unnamed else "names or numbers the cases"
+            why = "holds dates" if is_date(column) else why
             notes.append(f"“{column.name}” {why}, and is not learned from.")
     sequences = sum(column.role == Role.INPUT and is_sequence(column) for column in columns)
     table = Table(tuple(each for column in columns for each in _finished(column, options, sequences, notes)), name)

@@ -14,6 +14,11 @@ _LABEL_NAME = re.compile(
     r"(.*[ _-])?(id|name)|id[ _-].*|unnamed: 0|#|no\.|nr\.?|row|index|(case|row|patient|record) ?(no|number)\.?"
 )
 _SEQUENCE = re.compile(r"[acgtunrydsmkwbhv]{10,}")
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = re.compile(
+    r"([0-9]{4}([-/.])[0-9]{1,2}\2[0-9]{1,2}|[0-9]{1,2}([-/.])[0-9]{1,2}\3([0-9]{4}|[0-9]{2})"
+    rf"|([0-9]{{1,2}}\.?[ -]{_MONTH}|{_MONTH} [0-9]{{1,2}}),?[ -][0-9]{{2,4}})([ t][0-9]{{1,2}}:.*)?"
+)
 BASES = ("a", "c", "g", "t")
 
 
@@ -67,6 +72,10 @@ def is_group(column: Column) -> bool:
     return (numbered or bool(re.fullmatch(r"(.*[ _-])?id|id[ _-].*", name))) and not column.yes_no
 
 
+def is_date(column: Column) -> bool:
+    return bool(column.values) and all(_DATE.fullmatch(fold(value)) for value in column.values or ())
+
+
 def is_measurement(column: Column) -> bool:
     """Whether a numeric class column is a quantity to approximate, not a code for classes."""
     distinct = np.unique(column.cells[column.known])
@@ -97,7 +106,7 @@ def guess_target(columns: Sequence[Column], expected: Expected) -> Column | None
         return best
     if called or not expected.labelled:
         return called
-    plain = [column for column in free if not is_label(column, first=column is columns[0])] or free
+    plain = [column for column in free if not (is_label(column, first=column is columns[0]) or is_date(column))] or free
     if len(plain) > 1 and not plain[0].numeric and all(c.numeric for c in plain[1:]) and not plain[-1].known.all():
         return plain[0]  # A name and then its measurements.
     return next(reversed(plain), None)

@@ -53,18 +53,28 @@ def headings(sheets: list[Sheet]) -> frozenset[str]:
     return frozenset(declared | {fold(cell) for sheet in sheets for row in sheet.rows[:20] for cell in row})
 
 
+def _is_one_column(lines: list[str]) -> bool:
+    """A lone heading over numbers with decimal commas."""
+    numbers = [re.fullmatch(r"-?[0-9]+(,[0-9]+)?", line) for line in lines[1:]]
+    return bool(numbers) and all(numbers) and not set(lines[0]) & set(",;\t|")
+
+
 def delimited(text: str, name: str = "", separator: str = "") -> Sheet:
     """CSV, TSV and their kin."""
     if stated := re.match(r'"?sep=(.)"?[,;]*\r?(?=\n)', text, re.IGNORECASE):
         separator, text = stated[1], text[stated.end() :]
-    sample = "\n".join(line[:2000] for line in text[:500_000].splitlines()[:_SAMPLE_LINES] if line.strip())
-    dialect = clevercsv.Detector().detect(sample, delimiters=[separator] if separator else [",", ";", "\t", "|"])
+    if "\0" in text:
+        raise InputError("This is not text: it holds a NUL character.", line=text.count("\n", 0, text.index("\0")) + 1)
+    sample = [line[:2000] for line in text[:500_000].splitlines()[:_SAMPLE_LINES] if line.strip()]
+    if not separator and _is_one_column(sample):
+        separator = ";"
+    dialect = clevercsv.Detector().detect("\n".join(sample), delimiters=list(separator or ",;\t|"))
     separator = separator or (dialect.delimiter if dialect else ",")
-    if not separator and len({len(line.split()) for line in sample.splitlines()}) == 1:
-        separator, text = " ", re.sub(r"(?m)^ +| +(?=\r?$)", "", text)
+    if not separator and len({len(line.split()) for line in sample}) == 1:
+        separator, text = " ", "\n".join(line.strip() for line in text.splitlines())
     quote = "'" if dialect and dialect.quotechar == "'" and '"' not in text else '"'
     reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=separator or "\t", quotechar=quote, skipinitialspace=True
+        io.StringIO(f"{text}\n\n", newline=""), delimiter=separator or "\t", quotechar=quote, skipinitialspace=True
     )
     rows, lines, line = [], [], 1
     try:
@@ -76,6 +86,8 @@ def delimited(text: str, name: str = "", separator: str = "") -> Sheet:
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"The row cannot be read ({error}). Is a quotation mark not closed?", line=line) from None
+    if rows[-1]:  # An open quote has swallowed the empty line that was added above.
+        raise InputError("A quotation mark is not closed.", line=lines[-1])
     return Sheet(name, rows, lines, separator)
 
 

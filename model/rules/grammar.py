@@ -123,7 +123,7 @@ class _Builder(Transformer[Token, Any]):
     def rule(self, id_: str | None, link: Rule, cf: Token | None, *flags: Token) -> Rule:
         value = 1.0 if cf is None else number_of(cf) / (100 if cf.endswith("%") else 1)
         if abs(value) > 1:
-            hint = f" On a scale of 100, write {cf}%." if 2 <= abs(value) <= 100 else ""
+            hint = f" On a scale of 100, write {cf}%, or add the line “scale 100”." if 2 <= abs(value) <= 100 else ""
             raise RuleError(f"The CF {cf} is outside −1 to 1.{hint}", column=(cf and cf.column) or 0)
         words = {flag.casefold() for flag in flags}
         return replace(link, id=id_ or "", cf=value, locked="locked" in words, protected="protected" in words)

@@ -11,8 +11,8 @@ from .syntax import Comment, Line, Premise, Rule, RuleBase, Setting, Term, ids_a
 
 MAX_RULES = 50_000
 MAX_STATEMENT = 100_000
-_HEADING = re.compile(r"\s*rule\s*[:#]?\s*([0-9]+)\s*[:.]?(?=\s+if\b|\s*$)", re.IGNORECASE)
-_GOES_ON = re.compile(r"\s*((and|or|then|cf|cnf)(?![^\s(=:\"])|[({\[)])", re.IGNORECASE)
+_HEADING = re.compile(r"\s*+rule\s*+[:#]?\s*+([0-9]+)\s*+[:.]?(?=\s+if\b|\s*$)", re.IGNORECASE)
+_GOES_ON = re.compile(r"\s*((and|or|then|cf|cnf)(?![^\s(=:\"])|(locked|protected)$|[({\[)])", re.IGNORECASE)
 _STARTS = re.compile(r"\s*(\S+\s*:\s*)?(if|always)\s", re.IGNORECASE)
 _UNFINISHED = re.compile(r"(?:^|[\s)])(if|and|or|not|then)$|[,(]$", re.IGNORECASE)
 
@@ -45,7 +45,9 @@ def statements(text: str) -> list[Statement]:
             raise RuleError(f"The line is longer than the limit of {MAX_STATEMENT:,} characters.", line=number)
         heading = _HEADING.match(line)
         code, note = _split_note(f"r{heading[1]}:{line[heading.end() :]}" if heading else line)
-        if code and last and not heading and len(last.code) < MAX_STATEMENT and _continues(last.code, code):
+        if code and last and not heading and _continues(last.code, code):
+            if len(last.code) > MAX_STATEMENT:
+                raise RuleError(f"The rule is longer than the limit of {MAX_STATEMENT:,} characters.", line=last.line)
             between, found[place:] = found[place:], []
             last.code += "\n" * (len(between) + 1) + code
             last.note = " ".join(filter(None, [last.note, *(each.note for each in between), note]))

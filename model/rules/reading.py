@@ -13,7 +13,7 @@ from .parser import parse_rules
 from .prolog import from_prolog, is_prolog
 from .syntax import Rule, RuleBase, Setting
 from .tables import from_sheets
-from .textbook import from_textbook, on_scale
+from .textbook import from_textbook, on_scale, unnumbered
 
 TEXT_SUFFIXES = (".rules", ".theory", ".pl", ".kb", ".kbs")
 TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOKS)
@@ -38,7 +38,8 @@ def _assembled(statements: list[tuple[int, str]], notes: list[str]) -> Imported:
     try:
         base = parse_rules("\n".join(text for _, text in statements))
     except RuleError as error:
-        raise RuleError(error.cause, line=origin[error.line]) from None
+        cause = re.sub(r"(?<=stands on line )[0-9]+(?=\.$)", lambda line: str(origin[int(line[0])]), error.cause)
+        raise RuleError(cause, line=origin[error.line]) from None
     if not len(base):
         raise InputError("There are no rules in it.")
     base = RuleBase(tuple(replace(x, line=origin[x.line]) if isinstance(x, Rule) else x for x in base.lines))
@@ -56,7 +57,7 @@ def import_text(text: str, options: RuleOptions, *, strict: bool = False) -> Imp
     elif strict:
         return Imported(parse_rules(on_scale(text, options.scale)))
     else:
-        statements, skipped = from_textbook(on_scale(text, options.scale))
+        statements, skipped = from_textbook(text, options.scale)
     lines = text.splitlines()
     return _assembled(
         statements, mended + [f"Line {line} was skipped: {lines[line - 1].strip()[:80]}" for line in skipped]
@@ -77,10 +78,8 @@ def read_rules(path: Path, options: RuleOptions | None = None, columns: frozense
 
 
 def looks_like_rules(text: str) -> bool:
-    return (
-        is_prolog(text)
-        or re.search(r"(?ims)^\s*(\S+\s*:\s*|rule\W*\d+\W*)?if\s.{1,2000}?\bthen\s", text[:100_000]) is not None
-    )
+    start = "\n".join(map(unnumbered, text[:100_000].splitlines()))
+    return is_prolog(text) or bool(re.search(r"(?ims)^[ \t]*+(\S+ ?: *|rule\W*\d+\W*)?if\s.{1,2000}?\bthen\s", start))
 
 
 def expected_by(base: RuleBase, *, labelled: bool = True) -> Expected:
