@@ -5,7 +5,6 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
@@ -28,6 +27,7 @@ from .rapture.trainer import RaptureSettings
 from .rules.parser import parse_rules
 from .rules.soften import soften
 from .rules.syntax import RuleBase
+from .scoring import softmax
 from .words import fold, unused_name
 
 
@@ -91,7 +91,7 @@ class _Classifier(ClassifierMixin, _Learner):  # type: ignore[misc]
         raise NotImplementedError
 
     def predict_proba(self, X: Any) -> Floats:
-        return np.asarray(softmax(self._logits(X), axis=0).T)
+        return softmax(self._logits(X)).T
 
     def predict(self, X: Any) -> np.ndarray:
         winners = self._logits(X).argmax(axis=0)

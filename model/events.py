@@ -7,6 +7,7 @@ from enum import StrEnum
 class Kind(StrEnum):
     ADDED = "added"
     DELETED = "deleted"
+    MOVED = "moved"  # a threshold
     UNDONE = "undone"
     RECRUITED = "recruited"
     PHASE = "phase"
@@ -29,4 +30,4 @@ class Event:
 
     @property
     def structural(self) -> bool:
-        return self.kind in (Kind.ADDED, Kind.DELETED, Kind.UNDONE, Kind.RECRUITED)
+        return self.kind in (Kind.ADDED, Kind.DELETED, Kind.MOVED, Kind.UNDONE, Kind.RECRUITED)

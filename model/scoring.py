@@ -93,6 +93,12 @@ def _share(part: Ints, whole: Ints) -> Floats:
     return np.where(whole > 0, part / np.maximum(whole, 1), np.nan)
 
 
+def softmax(logits: Floats) -> Floats:
+    """Classes × cases."""
+    odds = np.exp(logits - logits.max(axis=0))
+    return np.asarray(odds / odds.sum(axis=0))
+
+
 def r_squared(fitted: Floats, actual: Floats) -> float:
     spread = float(((actual - actual.mean()) ** 2).sum())
     return 1 - float(((fitted - actual) ** 2).sum()) / spread if spread else float("nan")

@@ -56,7 +56,7 @@ def wiring_lines(cascade: Cascade, index: int, most: int = 3) -> list[str]:
     for theirs, scaled, weights in zip(unit.source.inputs, unit.weights, wiring_in_units(cascade, index), strict=True):
         strongest = [i for i in 1 + np.argsort(-np.abs(scaled[1:]))[:most] if weights[i]]
         terms = [f"{weights[i]:+.3g} × {names[i]}" for i in strongest]
-        rest = ["+ …"] * (np.count_nonzero(weights[1:]) > most)
+        rest = ["+ …"] * bool(np.count_nonzero(weights[1:]) > most)
         text = " ".join([*terms, f"{round(weights[0], 3):+.3g}", *rest]).removeprefix("+")
         lines.append(f"its {theirs.name} = " + text.replace(" +", " + ").replace(" -", " − ").replace("+  ", "+ "))
     return lines

@@ -92,7 +92,7 @@ def residuals(net: Floats, targets: Floats, linear: bool) -> float:
             error = y - wanted[case]
             part += error * error
             row[case] = error if linear else error * (y * (ONE - y) + FLAT_SPOT)
-        total += part
+        total += float(part)
     return total
 
 

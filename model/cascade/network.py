@@ -12,7 +12,7 @@ from ..arrays import Floats
 from ..data.roles import Expected
 from ..data.seen import NOTHING_SEEN, Seen
 from ..data.table import Table
-from ..scoring import Predictions
+from ..scoring import Predictions, softmax
 from ..words import fold
 from . import kernels
 from .inputs import Input, encode
@@ -30,6 +30,7 @@ class Unit:
 
     weights: Floats  # the recruit's inputs × fan-in
     source: Source | None = None
+    name: str = ""  # of the term or gate that it was compiled from
 
     @property
     def first(self) -> int:
@@ -61,6 +62,7 @@ class Cascade:
     trained_on: str = ""
     seen: Seen = NOTHING_SEEN
     named: bool = True  # False where its inputs came from an array
+    softmax: bool = False  # whether the classes' outputs share one probability, instead of each being logistic
 
     @cached_property
     def depth(self) -> int:
@@ -86,7 +88,7 @@ class Cascade:
 
     def unit_name(self, index: int) -> str:
         source = self.units[index].source
-        return f"{index + 1}: {source.name or 'source'}" if source else f"unit {index + 1}"
+        return f"{index + 1}: {source.name or 'source'}" if source else self.units[index].name or f"unit {index + 1}"
 
     def row_names(self) -> list[str]:
         """What each column of `weights` reads."""
@@ -106,12 +108,16 @@ class Cascade:
     def forward(self, inputs: Floats) -> tuple[Floats, Backward]:
         rows, backwards = self.rows(inputs)
         outputs = self.weights @ rows
-        if self.scale is None:
+        if self.softmax:
+            outputs = softmax(outputs)
+        elif self.scale is None:
             kernels.squash(outputs, ZERO)
 
         def backward(delta: Floats) -> Floats:
             """Uses `delta` up."""
-            if self.scale is None:
+            if self.softmax:
+                delta = outputs * (delta - (delta * outputs).sum(axis=0))
+            elif self.scale is None:
                 kernels.squash_back(delta, outputs, ZERO)
             deltas = self.weights.T @ delta
             for unit, through in zip(reversed(self.units), reversed(backwards), strict=True):
@@ -128,12 +134,12 @@ class Cascade:
         net = self.weights @ self.rows(inputs.astype(np.float64))[0]
         if self.scale is not None:
             return net * self.scale[1] + self.scale[0], None
-        return 0.5 + 0.5 * np.tanh(net / 2), net.argmax(axis=0)
+        return softmax(net) if self.softmax else 0.5 + 0.5 * np.tanh(net / 2), net.argmax(axis=0)
 
     def logits(self, inputs: Floats) -> Floats:
         """Log probabilities of the classes, up to a constant for each case."""
         net = self.weights @ self.rows(inputs.astype(np.float64))[0]
-        return np.asarray(1e-9 * net - np.logaddexp(0, -net))
+        return np.asarray(net if self.softmax else 1e-9 * net - np.logaddexp(0, -net))
 
     def expected(self, *, labelled: bool = True) -> Expected:
         """What this cascade tells about a table that goes with it."""
@@ -141,6 +147,12 @@ class Cascade:
 
     def predict(self, table: Table) -> Predictions:
         return Predictions(table, self.outputs, *self.answer(encode(self.inputs, table)))
+
+    def with_unit(self, unit: Unit) -> Cascade:
+        """With a recruit that nothing reads yet."""
+        weights = np.pad(self.weights, ((0, 0), (0, unit.end - unit.first)))
+        seen = self.seen | unit.source.seen if unit.source else self.seen
+        return replace(self, units=(*self.units, unit), weights=weights, seen=seen)
 
     def with_inputs(self, extra: tuple[Input, ...]) -> Cascade:
         """With further inputs, which nothing reads yet."""

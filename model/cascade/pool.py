@@ -86,7 +86,7 @@ class Pool:
 
     def rates(self, cases: int, fan_in: int) -> Floats:
         rates = [SOURCE_RATE if group.source else SIGMOID_RATE for group in self.groups]
-        return (np.repeat(rates, [group.rows for group in self.groups]) / (cases * fan_in)).astype(np.float32)
+        return np.asarray(np.repeat(rates, [group.rows for group in self.groups]) / (cases * fan_in), np.float32)
 
     def _candidates(self) -> Iterator[tuple[Source | None, slice]]:
         for group, span in self.spans:
@@ -129,7 +129,7 @@ class Pool:
 def normalised(residual: Floats) -> Floats:
     """Centred, and divided by the root of its sum of squares, so that a squared product with it is equation 2."""
     size = max(float(np.linalg.norm(residual)), 1e-12)
-    return (residual - residual.mean(axis=1, keepdims=True)) / size
+    return np.asarray((residual - residual.mean(axis=1, keepdims=True)) / size)
 
 
 def new_pool(cascade: Cascade, offers: Sequence[Offer], size: int, rng: np.random.Generator) -> tuple[Pool, Floats]:

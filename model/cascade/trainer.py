@@ -14,7 +14,9 @@ from ..data.seen import Seen
 from ..data.table import Table
 from ..errors import InputError
 from ..events import Event, Kind
+from ..lbfgs import Search
 from ..method import Method
+from ..rules.syntax import RuleBase
 from ..scoring import r_squared
 from ..words import brief, count, fold, percent
 from . import kernels
@@ -36,6 +38,7 @@ class Phase(StrEnum):
     START = "Ready"
     OUTPUT = "Output phase"
     INPUT = "Input phase"
+    BACKPROP = "Backpropagation"
     DONE = "Finished"
 
 
@@ -46,6 +49,7 @@ class CascadeSettings:
     max_recruits: int = 15
     candidates: int = 8
     offers: tuple[Offer, ...] = ()
+    rules: RuleBase | None = None  # to compile into a KBANN network, instead of growing one
 
 
 class Contest(NamedTuple):
@@ -55,6 +59,16 @@ class Contest(NamedTuple):
     scores: Floats
     best_scores: Floats  # each candidate's best so far
     best_weights: Floats
+
+
+class Plan(NamedTuple):
+    """Where the regularized method stands."""
+
+    penalty: float  # on the output weights
+    best: Cascade | None = None  # by validation
+    best_loss: float = 0.0
+    final: bool = False  # whether growth is over, and the outputs train on all cases
+    search: Search | None = None
 
 
 class CascadeState(NamedTuple):
@@ -71,6 +85,7 @@ class CascadeState(NamedTuple):
     gained: int = 0  # the epoch at which its figure last changed enough
     mark: float = 0.0  # that figure
     contest: Contest | None = None
+    plan: Plan | None = None  # of the regularized method
 
     @property
     def weights(self) -> Floats:
@@ -116,6 +131,15 @@ class Gauge:
         return net, kernels.count_right(net, truth) / len(truth)
 
 
+OUTPUT_PHASE = Event(Kind.PHASE, "Output phase: training the weights into the outputs.")
+
+
+def _fit(state: CascadeState) -> str:
+    if state.shape.scale:
+        return f"R² is {brief(state.accuracy, 3)}"
+    return f"{percent(state.accuracy)} of the training cases are right"
+
+
 class CascadeTrainer:
     """Grows a cascade on the labelled cases of `table`, and never sees any other case."""
 
@@ -123,7 +147,7 @@ class CascadeTrainer:
         self.table, self.settings = table.labelled, settings
         self._gauge = Gauge(self.table)
         self._targets: tuple[object, Floats] | None = None
-        self._input_phase: tuple[object, Floats, Floats] | None = None
+        self._tracking: tuple[object, Floats, Floats] | None = None
 
     def start(self, name: str = "") -> CascadeState:
         """Outputs wired straight to the inputs, with small random weights."""
@@ -177,9 +201,12 @@ class CascadeTrainer:
 
     def _begin(self, state: CascadeState) -> CascadeState:
         trained_on = f"{count(len(self.table), 'case')}" + (f" of {self.table.name}" if self.table.name else "")
-        cascade = replace(state.shape, seen=state.seen | Seen.of(self.table), trained_on=trained_on)
-        event = Event(Kind.PHASE, "Output phase: training the weights into the outputs.")
-        return self._output_phase(cascade, state.epoch, event)
+        return self._first_phase(
+            replace(state.shape, seen=state.seen | Seen.of(self.table), trained_on=trained_on), state.epoch
+        )
+
+    def _first_phase(self, cascade: Cascade, epoch: int) -> CascadeState:
+        return self._output_phase(replace(cascade, softmax=False), epoch, OUTPUT_PHASE)
 
     def _output_phase(self, cascade: Cascade, epoch: int, event: Event) -> CascadeState:
         descent = np.zeros((4, *cascade.weights.shape), np.float32)
@@ -203,28 +230,33 @@ class CascadeTrainer:
         return CascadeState(state.shape, accuracy, error, Phase.OUTPUT, epoch, (), descent, state.began, *gain)
 
     def _end_output_phase(self, state: CascadeState, learned: bool) -> CascadeState:
-        cascade, epoch = state.model, state.epoch
-        fit = (
-            f"R² is {brief(state.accuracy, 3)}"
-            if cascade.scale
-            else f"{percent(state.accuracy)} of the training cases are right"
-        )
-        if learned or len(cascade.units) >= self.settings.max_recruits:
-            limit = f"the limit of {count(self.settings.max_recruits, 'recruit')} is reached"
-            event = Event(Kind.STOPPED, f"Stopped: {fit if learned else limit}.", "" if learned else f"{fit}.")
-            return CascadeState(cascade, state.accuracy, state.error, Phase.DONE, epoch, (event,))
-        cascade = self._with_findings(cascade)
-        pool, weights = new_pool(cascade, self._offers(cascade), self.settings.candidates, self._rng(epoch, 1))
+        if learned:
+            return self._stopped(state, "the task is learned")
+        if len(state.shape.units) >= self.settings.max_recruits:
+            return self._stopped(state, f"the limit of {count(self.settings.max_recruits, 'recruit')} is reached")
+        return self._input_phase(state, self._offers(state.shape))
+
+    def _stopped(self, state: CascadeState, reason: str) -> CascadeState:
+        event = Event(Kind.STOPPED, f"Stopped: {reason}.", f"{_fit(state)}.")
+        return CascadeState(state.model, state.accuracy, state.error, Phase.DONE, state.epoch, (event,))
+
+    def _input_phase(self, state: CascadeState, offers: list[Offer]) -> CascadeState:
+        cascade, epoch = self._with_findings(state.model) if offers else state.model, state.epoch
+        pool, weights = new_pool(cascade, offers, self.settings.candidates, self._rng(epoch, 1))
         descent = np.zeros((4, *weights.shape), np.float32)
         descent[0] = weights
         scores = self._input_slopes(cascade, pool, descent)
         why = "The error stopped falling" if epoch - state.began < PHASE_EPOCHS else f"{PHASE_EPOCHS} epochs are up"
         text = f"Input phase: {count(len(scores), 'candidate')} compete to track the error that is left."
-        events = (Event(Kind.PHASE, text, f"{why}, and {fit}."),)
-        contest = Contest(pool, scores, scores, weights)
-        mark = float(scores.max())
-        return CascadeState(
-            cascade, state.accuracy, state.error, Phase.INPUT, epoch, events, descent, epoch, epoch, mark, contest
+        return state._replace(
+            shape=cascade,
+            phase=Phase.INPUT,
+            events=(Event(Kind.PHASE, text, f"{why}, and {_fit(state)}."),),
+            descent=descent,
+            began=epoch,
+            gained=epoch,
+            mark=float(scores.max()),
+            contest=Contest(pool, scores, scores, descent[0]),
         )
 
     def _offers(self, cascade: Cascade) -> list[Offer]:
@@ -251,12 +283,15 @@ class CascadeTrainer:
             else cascade
         )
 
+    def _tracked_error(self, cascade: Cascade) -> Floats:
+        return normalised(self._outputs(cascade, cascade.weights)[0])
+
     def _residual(self, cascade: Cascade, pool: Pool) -> tuple[Floats, Floats]:
         """What stays fixed in an input phase: the error to track, and the candidates' rates."""
-        if self._input_phase is None or self._input_phase[0] is not pool:
-            error = normalised(self._outputs(cascade, cascade.weights)[0])
-            self._input_phase = pool, error, pool.rates(len(self.table), cascade.weights.shape[1])
-        return self._input_phase[1:]
+        if self._tracking is None or self._tracking[0] is not pool:
+            error = self._tracked_error(cascade)
+            self._tracking = pool, error, pool.rates(len(self.table), cascade.weights.shape[1])
+        return self._tracking[1:]
 
     def _input_slopes(self, cascade: Cascade, pool: Pool, descent: Floats) -> Floats:
         scores, descent[1] = pool.score(
@@ -275,7 +310,17 @@ class CascadeTrainer:
         top = float(scores.max())
         gain = (epoch, top) if abs(top - state.mark) > INPUT_CHANGE * state.mark else (state.gained, state.mark)
         return CascadeState(
-            state.shape, state.accuracy, state.error, Phase.INPUT, epoch, (), descent, state.began, *gain, contest
+            state.shape,
+            state.accuracy,
+            state.error,
+            Phase.INPUT,
+            epoch,
+            (),
+            descent,
+            state.began,
+            *gain,
+            contest,
+            state.plan,
         )
 
     def recruit(self, state: CascadeState, chosen: int | None = None) -> CascadeState:
@@ -286,12 +331,11 @@ class CascadeTrainer:
         winner = ranking[0] if chosen is None else chosen
         unit, old = pool.unit(weights, winner), state.shape
         error = self._residual(old, pool)[0]
-        blank = np.zeros((len(old.outputs), unit.end - unit.first), np.float32)
-        cascade = replace(old, units=(*old.units, unit), weights=np.hstack([old.weights, blank]))
+        cascade = old.with_unit(unit)
         covariance = error @ self._gauge.activations.of(cascade)[unit.first :].T
-        cascade.weights[:, unit.first :] = -np.sign(covariance) * self._rng(state.epoch, 2).uniform(0, 0.1, blank.shape)
-        if unit.source:
-            cascade = replace(cascade, seen=cascade.seen | unit.source.seen)
+        cascade.weights[:, unit.first :] = -np.sign(covariance) * self._rng(state.epoch, 2).uniform(
+            0, 0.1, covariance.shape
+        )
         what = f"the source “{unit.source.name or 'source'}”" if unit.source else "a sigmoid unit"
         why = "because it tracked the remaining error best" if winner == ranking[0] else "by your choice"
         event = Event(
@@ -301,4 +345,7 @@ class CascadeTrainer:
             gain=float(scores[winner]),
             runners_up=tuple((pool.names[i], float(scores[i])) for i in ranking if i != winner)[:3],
         )
+        return self._after_recruit(state, cascade, event)
+
+    def _after_recruit(self, state: CascadeState, cascade: Cascade, event: Event) -> CascadeState:
         return self._output_phase(cascade, state.epoch, event)

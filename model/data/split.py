@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Ints, Keys, Mask
 from ..errors import InputError
-from ..words import count, fold
+from ..words import fold
 from .table import Table
 
 IDENTICAL = "(identical rows)"
@@ -20,31 +20,31 @@ class Split:
 
     def held_out(self, table: Table) -> Mask:
         """About `share` of the labelled cases, stratified. Every class keeps a training case."""
-        groups, strata, sizes = _groups(table, self.group)
+        groups, strata = _groups(table, self.group)
         order = _deal(strata, self.seed)
-        # Take a group each time that the running count of cases passes one more group's worth.
+        # Groups are counted, not their cases, so that a large group is as likely to be held out as a small one.
         held, owed = np.zeros(len(strata), bool), 0.0
         left = np.bincount(strata)
         for group in order.tolist():
-            owed += self.share * sizes[group]
-            if owed >= sizes[group] / 2 and left[strata[group]] > 1 and self.share:
+            owed += self.share
+            if owed >= 0.5 and left[strata[group]] > 1 and self.share:
                 held[group] = True
-                owed -= sizes[group]
+                owed -= 1
                 left[strata[group]] -= 1
         return held[groups] & (table.target or table.labels).known
 
     def folds(self, table: Table, k: int) -> Ints:
         """The fold of each case. A class with fewer cases than folds is just absent from some."""
-        groups, strata, _ = _groups(table, self.group)
+        groups, strata = _groups(table, self.group)
         if len(strata) < 2:
-            raise InputError(f"Cross-validation needs at least 2 cases or groups, not {count(len(strata), 'one')}.")
+            raise InputError("Cross-validation needs at least two cases or groups.")
         fold_of = np.empty(len(strata), np.intp)
         fold_of[_deal(strata, self.seed)] = np.arange(len(strata)) % k
         return fold_of[groups]
 
 
-def _groups(table: Table, group: str) -> tuple[Ints, Ints, Ints]:
-    """Each case's group, and each group's stratum and size. Groups of mixed classes share a stratum."""
+def _groups(table: Table, group: str) -> tuple[Ints, Ints]:
+    """Each case's group, and each group's stratum. Groups of mixed classes share a stratum."""
     groups: Ints | Keys = np.arange(len(table))
     if group == IDENTICAL:
         groups = table.findings
@@ -53,12 +53,12 @@ def _groups(table: Table, group: str) -> tuple[Ints, Ints, Ints]:
             raise InputError(f"There is no column “{group}” to group the cases by.")
         codes = table.by_name[fold(group)].categorical.codes
         groups = np.where(codes >= 0, codes, -1 - np.arange(len(table)))
-    _, first, index, sizes = np.unique(groups, return_index=True, return_inverse=True, return_counts=True)
+    _, first, index = np.unique(groups, return_index=True, return_inverse=True)
     target = table.target or table.labels
     classes = np.ones(len(table), np.intp) if target.numeric else target.codes + 2
     strata = classes[first]
     strata[index[classes != strata[index]]] = 0
-    return index, strata, sizes
+    return index, strata
 
 
 def _deal(strata: Ints, seed: int) -> Ints:

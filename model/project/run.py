@@ -35,7 +35,7 @@ class Run:
 
     def frame(self, state: Any, before: Frame[Any] | None = None) -> Frame[Any]:
         """`state` with its accuracies."""
-        prior = before and before.prior
+        prior = before.prior if before else None
         if isinstance(state, RaptureState):
             return Frame(state, 1 - state.now.wrong / len(self.trainer.table), self._rules_held_out(state), prior)
         assert isinstance(state, CascadeState)

@@ -19,6 +19,7 @@ from .id3 import Candidate, Tests
 SMALL_CF = 0.1
 STRENGTHS = (0.3, 0.5, 0.7, 0.9, 0.99, 1.0)
 NAMED_CASES = 40
+BAR = "the bar"  # the id of a rule that sets a fixed level for a hidden term to clear; nothing is added beside it
 
 
 def outline(premise: Premise | None, term: Term) -> tuple[Premise | None, Term]:
@@ -41,6 +42,7 @@ class Additions:
         self.rules: list[Rule] = []
         self.events: list[Event] = []
         base = engine.network.base
+        self._bar = base.by_id[BAR].conclusion if BAR in base.by_id else None
         self._present = {rule.meaning for rule in base.rules}
         self._rejected = {outline(r.premise, r.conclusion) for r in base.lines if isinstance(r, Rejected)}
 
@@ -48,8 +50,11 @@ class Additions:
     def base(self) -> RuleBase:
         return self.engine.base.adding(self.rules)
 
+    def is_bar(self, term: Term) -> bool:
+        return term == self._bar
+
     def allowed(self, premise: Premise | None, term: Term) -> bool:
-        if (folded(premise), term.key) in self._present:
+        if (folded(premise), term.key) in self._present or self.is_bar(term):
             return False
         return not self._rejected or outline(premise, term) not in self._rejected
 
@@ -58,6 +63,11 @@ class Additions:
         self._present.add(rule.meaning)
         self.rules.append(rule)
         return rule
+
+    def ranked(self, positives: Ints, negatives: Ints, *, unequal: bool = False) -> Iterator[Candidate]:
+        weights = np.zeros((2, len(self.truth)))
+        weights[0, positives] = weights[1, negatives] = 1
+        return self.tests.ranked(*weights, unequal=unequal)
 
     def missed(self, index: int) -> Ints:
         return np.flatnonzero((self.truth == index) & (self.choice != index))
@@ -110,11 +120,12 @@ def add_by_id3(new: Additions) -> None:
         others = np.flatnonzero(np.isin(new.truth, rivals))
         if not others.size:
             others = np.flatnonzero(new.truth != index)
-        usable = (each for each in new.tests.ranked(missed, others) if new.allowed(each.test, term))
+        linked = new.terms[rivals[0]] if rivals and new.is_bar(term) else term
+        usable = (each for each in new.ranked(missed, others) if new.allowed(each.test, linked))
         if not (ranked := list(islice(usable, 4))):
             continue
         best = ranked[0]
-        rules = [new.add(best.test, term, SMALL_CF)]
+        rules = [new.add(best.test, linked, SMALL_CF if linked is term else -SMALL_CF)]
         # A tie among many classes names no real rival.
         opposed = rivals if len(rivals) == 1 else [rival for rival in rivals if (new.choice[missed] == rival).any()]
         rules += [new.add(best.test, new.terms[r], -SMALL_CF) for r in opposed if new.allowed(best.test, new.terms[r])]
@@ -130,19 +141,20 @@ class _Conjunction:
 
     @property
     def premise(self) -> Premise:
-        """The tests, without a threshold that a later one tightened."""
-        tightest: dict[object, Premise] = {}
-        for step in self.steps:
-            test = step.test
-            tightest[(test.name, test.op) if isinstance(test, Test) and test.op in ORDERINGS else test] = test
-        return gate(len(tightest), tightest.values())
+        return conjunction([step.test for step in self.steps])
+
+
+def conjunction(tests: list[Premise]) -> Premise:
+    """All of `tests`, without a threshold that a later one tightened."""
+    tightest = {(t.name, t.op) if isinstance(t, Test) and t.op in ORDERINGS else t: t for t in tests}
+    return gate(len(tightest), tightest.values())
 
 
 def _conjoin(new: Additions, term: Term, wanted: Ints, others: Ints) -> _Conjunction | None:
     """Conjoin tests by information gain until none of `others` match."""
     found = _Conjunction([], wanted)
     while others.size:
-        for step in new.tests.ranked(found.covered, others, unequal=True):
+        for step in new.ranked(found.covered, others, unequal=True):
             holds: Floats = finding_values(step.test, new.table)
             passing = holds > new.engine.network.base.threshold
             longer = _Conjunction([*found.steps, step], found.covered[passing[found.covered]])

@@ -22,7 +22,7 @@ def _holds(test: Test, column: Column) -> Floats:
         if (outside := certainty[np.abs(certainty) > 1]).size:
             raise InputError(
                 f"The column “{column.name}” holds {exact(outside[0])}, which is no certainty from −1 to 1. "
-                f"Compare it, as in “{column.name} > {exact(np.nanmedian(certainty))}”."
+                f"Compare it, as in “{column.name} > {exact(float(np.nanmedian(certainty)))}”."
             )
         return certainty
     if test.op in _COMPARE:

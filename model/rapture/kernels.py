@@ -247,3 +247,77 @@ def sweep(net: Wiring, cf: Floats, rule: int, settings: Floats, findings: Floats
         trial[rule] = settings[index]
         right[index] = np.sum(propagate(net, trial, findings, net.outputs[:0])[1] == truth)
     return right
+
+
+class Loss(NamedTuple):
+    """The cross-entropy of softmax(sharpness × CF), where a share `noise` of the labels may be wrong."""
+
+    sharpness: float
+    noise: float
+
+
+@kernel(inline=True, fast=True)
+def _likelihood(net: Wiring, work: Pass, lanes: int, truth: Ints, loss: Loss, odds: Floats) -> float:
+    """The loss of a block. Leaves its slope downhill as δ at the classes."""
+    classes, top, total, own = len(net.outputs), odds[-1], odds[-2], odds[-3]
+    top[:], total[:], own[:] = -1.0, 0.0, 0.0
+    for node in net.outputs:
+        for lane in range(lanes):
+            top[lane] = max(top[lane], work.value[node, lane])
+    for index in range(classes):
+        node, row = net.outputs[index], odds[index]
+        for lane in range(lanes):
+            row[lane] = _exp(loss.sharpness * (work.value[node, lane] - top[lane]))
+        for lane in range(lanes):
+            total[lane] += row[lane]
+            own[lane] += row[lane] if truth[lane] == index else 0.0
+    sum_ = 0.0
+    for lane in range(lanes):
+        believed = (1 - loss.noise) * own[lane] / total[lane]
+        top[lane] = believed + loss.noise / classes
+        own[lane] = loss.sharpness * believed / top[lane]
+    for lane in range(0, lanes - 1, 2):
+        sum_ -= np.log(top[lane] * top[lane + 1])
+    for index in range(classes):
+        node, row = net.outputs[index], odds[index]
+        for lane in range(lanes):
+            work.delta[node, lane] = own[lane] * ((truth[lane] == index) - row[lane] / total[lane])
+    return float(sum_ - (np.log(top[lanes - 1]) if lanes % 2 else 0.0))
+
+
+@kernel(inline=True, fast=True)
+def _exp(x: float) -> float:
+    """For x <= 0, to within 1e-6: a short series of exp(x / 64), squared six times, which vectorises."""
+    x = max(x, -40.0) / 64
+    y = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * (1 / 720))))))
+    for _ in range(6):
+        y *= y
+    return y
+
+
+@kernel(fast=True)
+def batch_loss(net: Wiring, cf: Floats, findings: Floats, truth: Ints, loss: Loss, slope: Floats) -> float:
+    """The loss over all cases. Unless `slope` is empty, it gets the slope downhill along each CF."""
+    lanes = min(BLOCK, findings.shape[1])
+    work, odds, total = _new_pass(net, lanes), np.empty((len(net.outputs) + 3, lanes)), 0.0
+    slope[:] = 0
+    for first in range(0, findings.shape[1], BLOCK):
+        lanes = _load(findings, first, work.value)
+        _forward(net, cf, work, lanes, True)
+        work.delta[net.findings :] = 0
+        total += _likelihood(net, work, lanes, truth[first:], loss, odds)
+        if len(slope):
+            _backward(net, cf, work, lanes, slope)
+    return total
+
+
+@kernel()
+def loss_sweep(
+    net: Wiring, cf: Floats, rule: int, settings: Floats, findings: Floats, truth: Ints, loss: Loss
+) -> Floats:
+    """The loss with `rule` at each of `settings`."""
+    trial, losses = cf.copy(), np.empty(len(settings))
+    for index in range(len(settings)):
+        trial[rule] = settings[index]
+        losses[index] = batch_loss(net, trial, findings, truth, loss, trial[:0])
+    return losses

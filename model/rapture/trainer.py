@@ -25,6 +25,7 @@ from .engine import Engine
 from .findings import findings_matrix
 from .id3 import Tests
 from .network import Network
+from .objective import Descent
 from .upstart import add_hidden_terms
 
 NEAR_ZERO = 0.01
@@ -81,6 +82,8 @@ class RaptureState:
     fallback: Scored | None = None  # from before the rounds of adding that are on trial
     rounds: int = 0  # of adding on trial or, in UPSTART, classes tried
     resort: Phase = Phase.ADD  # how rules are being added
+    expert: RuleBase | None = None  # what the regularized method holds the CFs to; at first, the rules themselves
+    descent: Descent | None = None  # of the regularized method
     next_id: int = 1  # The ids of deleted rules are never given out again.
 
     @property
@@ -151,7 +154,12 @@ class RaptureTrainer:
         text = f"Learned from {self.table.case_name(row)}: {count(len(moved), 'CF')} moved."
         now, seen = self.score(Engine(network, cf)), state.seen | Seen.of(self.table)
         return RaptureState(
-            now, epoch=state.epoch, events=(Event(Kind.CASE, text, rules=moved),), seen=seen, next_id=state.next_id
+            now,
+            epoch=state.epoch,
+            events=(Event(Kind.CASE, text, rules=moved),),
+            seen=seen,
+            expert=state.expert,
+            next_id=state.next_id,
         )
 
     def _bind(self, network: Network) -> tuple[Network, Floats, np.ndarray, Mask]:
@@ -183,7 +191,7 @@ class RaptureTrainer:
             raise InputError(f"“{clash}” is both a class and a column that the rules test. Rename one of them.")
         seen = state.seen | Seen.of(self.table)
         now = self.score(Engine.of(base, self.table))
-        state = RaptureState(now, epoch=state.epoch, seen=seen, next_id=state.unused_id)
+        state = RaptureState(now, epoch=state.epoch, seen=seen, expert=state.expert, next_id=state.unused_id)
         new = self._additions(state)
         add_always_rules(new)
         return self._added(state, new)

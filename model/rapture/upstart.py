@@ -10,7 +10,7 @@ from ..data.table import Column, Role, Table
 from ..events import Event, Kind
 from ..rules.syntax import Rule, RuleBase, Setting, Term, Test
 from ..words import count, fold, unused_name
-from .adding import NAMED_CASES, STRENGTHS, Additions
+from .adding import BAR, NAMED_CASES, STRENGTHS, Additions
 from .engine import Engine
 
 # Revises a rule base against a table: RAPTURE itself, one level down.
@@ -27,12 +27,11 @@ def _train_unit(new: Additions, name: str, active: Mask, revise: Revise) -> Rule
             Setting("classes", (name, rest)),
             Setting("forbid", (*base.setting("forbid"), *sorted(base.concluded_names))),
             *(line for line in base.lines if isinstance(line, Setting) and line.name in ("threshold", "combine")),
-            Rule("rest", None, Term(rest), base.threshold, locked=True),
+            Rule(BAR, None, Term(rest), base.threshold + 1e-6, locked=True),
         )
     )
     unit = revise(start, Table((*new.table.inputs, target)))
-    # What counts against the rival counts for nothing once the rival is gone.
-    return unit.replacing({rule.id: None for rule in unit.concluding[Term(fold(rest))]})
+    return unit.replacing({BAR: None})
 
 
 def _errors(new: Additions, engine: Engine) -> int:
@@ -43,8 +42,8 @@ def add_hidden_terms(new: Additions, revise: Revise, index: int) -> None:
     """Try a term for the false negatives of one class, and one for its false positives. Keep those that help."""
     term, label = new.terms[index], new.engine.classes[index]
     errors = _errors(new, new.engine)
-    false_negatives = (new.truth == index) & (new.choice != index)
-    false_positives = (new.truth != index) & (new.choice == index)
+    false_negatives: Mask = (new.truth == index) & (new.choice != index)
+    false_positives: Mask = (new.truth != index) & (new.choice == index)
     for active, sign, role in ((false_negatives, 1, "missed"), (false_positives, -1, "false")):
         if active.sum() < FEWEST_CASES or not new.allowed(Test(f"{role}-{label}"), term):
             continue

@@ -1,0 +1,109 @@
+"""Running experiments from the window, in worker processes."""
+
+from contextlib import closing
+from dataclasses import dataclass, field
+from time import perf_counter
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QTimer
+
+from app.files.exporting import TABLES
+from model.data.writing import write_table
+from model.errors import InputError
+from model.experiments.experiment import Experiment, Record, Report, Setup, record_rows, run_trials
+from model.progress import Progress
+from model.project.study import CascadeStudy, RuleStudy
+from views.experiments import ExperimentsDialog
+
+if TYPE_CHECKING:
+    from app.workbench import Workbench
+
+JOB = "experiment"
+
+
+def load_experiments(_progress: Progress) -> dict[str, Experiment]:
+    from model.experiments.ready import EXPERIMENTS  # noqa: PLC0415 (scikit-learn takes seconds to load)
+
+    return EXPERIMENTS
+
+
+@dataclass
+class _Outcome:
+    """Filled in by the worker thread, and read on a timer."""
+
+    records: list[Record] = field(default_factory=list)
+    report: Report = field(default_factory=Report)
+    progress: tuple[int, int] = (0, 0)
+    problem: str = ""
+
+
+class Experiments:
+    def __init__(self, bench: "Workbench", experiments: dict[str, Experiment]) -> None:
+        self.bench, self.experiments = bench, experiments
+        self.dialog = dialog = ExperimentsDialog(bench.window, experiments)
+        self.outcomes = {name: _Outcome() for name in experiments}
+        self._running, self._shown = "", object()
+        self._timer = QTimer(dialog, interval=200)
+        self._timer.timeout.connect(lambda: self.refresh())  # noqa: PLW0108 (the lambda keeps this object alive)
+        self._timer.start()
+        dialog.list.currentRowChanged.connect(lambda _: self.refresh())
+        dialog.run_wanted.connect(self._toggle)
+        dialog.table_wanted.connect(self._save_table)
+        dialog.picture_wanted.connect(lambda: bench.exporting.save_picture(dialog.canvas.picture, dialog.name))
+        dialog.finished.connect(lambda: bench.session.jobs.cancel(JOB))
+        dialog.show()
+        self.refresh()
+
+    def _setup(self, experiment: Experiment) -> Setup:
+        """An experiment on the user's cases starts from the expert's own rules, and tests no case that shaped them."""
+        session, seed, quick = self.bench.session, self.dialog.seed.value(), self.dialog.quick.isChecked()
+        study, dataset = session.study, session.dataset
+        if not (experiment.own and dataset):
+            return Setup(seed, quick)
+        offers = session.project.cascade_settings(study).offers if isinstance(study, CascadeStudy) else ()
+        table, rules = dataset.table, None
+        if isinstance(study, RuleStudy):
+            table, rules = table.take((~study.prior.seen.among(table)).nonzero()[0]), study.prior.base
+        return Setup(seed, quick, table, rules, tuple(offer.source for offer in offers), dataset.split.group)
+
+    def _toggle(self) -> None:
+        jobs, name = self.bench.session.jobs, self.dialog.name
+        if self._running == name and JOB in jobs.running:
+            jobs.cancel(JOB)
+        else:
+            experiment, self._running = self.experiments[name], name
+            outcome = self.outcomes[name] = _Outcome()
+            setup = self._setup(experiment)
+
+            def fail(error: InputError) -> None:
+                outcome.problem = error.cause
+
+            jobs.run(JOB, lambda progress: _run(experiment, setup, outcome, progress), failed=fail)
+        self.refresh()
+
+    def _save_table(self) -> None:
+        records = self.outcomes[self.dialog.name].records
+        self.bench.exporting.export(
+            "Save figures", self.dialog.name, TABLES, lambda path, _: write_table(path, record_rows(records))
+        )
+
+    def refresh(self) -> None:
+        name, study = self.dialog.name, self.bench.session.study
+        experiment, outcome = self.experiments[name], self.outcomes[name]
+        running = self._running == name and JOB in self.bench.session.jobs.running
+        about = experiment.about + (f" It runs on “{study.name}”." if experiment.own and study else "")
+        state = (about, outcome.report, outcome.progress if running else None, outcome.problem)
+        if (key := (*state[::2], id(outcome.report), outcome.problem)) != self._shown:
+            self._shown = key
+            self.dialog.show_state(*state)
+
+
+def _run(experiment: Experiment, setup: Setup, outcome: _Outcome, progress: Progress) -> None:
+    trials, due = experiment.trials(setup), 0.0
+    outcome.progress = 0, len(trials)
+    with closing(run_trials(trials, in_process=False)) as results:
+        for done, records in enumerate(results, start=1):
+            progress(done / len(trials))
+            outcome.records, outcome.progress = outcome.records + records, (done, len(trials))
+            if perf_counter() > due or done == len(trials):
+                outcome.report, due = experiment.report(outcome.records), perf_counter() + 0.7

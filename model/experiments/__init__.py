@@ -1,0 +1,1 @@
+"""Experiments: the papers' own, and comparisons on any cases."""

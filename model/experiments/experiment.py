@@ -1,0 +1,113 @@
+"""What an experiment is, and running its trials in parallel."""
+
+import warnings
+from collections.abc import Callable, Generator, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from joblib import Parallel, cpu_count, delayed
+from threadpoolctl import threadpool_limits
+
+from ..arrays import Floats
+from ..cascade.network import Source
+from ..data.split import Split
+from ..data.table import Table
+from ..rules.syntax import RuleBase
+
+Record = dict[str, Any]  # one trained model's figures
+Trial = Callable[[], list[Record]]  # can be pickled, and depends on nothing but its own arguments
+
+
+@dataclass(frozen=True)
+class Setup:
+    seed: int = 0
+    quick: bool = False
+    table: Table | None = None  # the user's own, with what goes with it
+    rules: RuleBase | None = None
+    sources: tuple[Source, ...] = ()
+    group: str = ""
+
+    def split(self, trial: int, share: float = 0.0) -> Split:
+        return Split(share, self.group, self.trial_seed(trial))
+
+    def trial_seed(self, trial: int) -> int:
+        return self.seed * 10_000 + trial
+
+
+class Line(NamedTuple):
+    name: str
+    x: Floats
+    y: Floats
+    spread: Floats | None = None  # half of the 95% interval
+    bold: bool = False
+
+
+class Plot(NamedTuple):
+    title: str
+    x_name: str
+    y_name: str
+    lines: Sequence[Line]
+    groups: Sequence[str] = ()
+
+
+class Summary(NamedTuple):
+    title: str
+    rows: Sequence[Sequence[str]]  # the first holds the headings
+
+
+@dataclass(frozen=True)
+class Report:
+    plots: list[Plot] = field(default_factory=list)
+    summaries: list[Summary] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        parts = []
+        for title, rows in self.summaries:
+            widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+            lines = [
+                "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows
+            ]
+            parts.append("\n".join([title, *lines]))
+        return "\n\n".join([*parts, *self.notes])
+
+
+@dataclass(frozen=True)
+class Experiment:
+    title: str
+    about: str
+    trials: Callable[[Setup], list[Trial]]
+    report: Callable[[list[Record]], Report]  # also of the records so far
+    own: bool = False  # whether it takes the user's cases
+
+
+def _run(trial: Trial) -> list[Record]:
+    # One thread each, so that sums are taken in the same order with any number of workers.
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+        return trial()
+
+
+def run_trials(trials: list[Trial], jobs: int = 0, *, in_process: bool = True) -> Generator[list[Record], None, None]:
+    """Each trial's records, in order. `jobs` is 0 for one worker per core. Closing the iterator stops the workers.
+
+    A single worker is this process, unless `in_process` is off.
+    """
+    workers = max(jobs or cpu_count(), 1 if in_process else 2)
+    results = Parallel(workers, return_as="generator", batch_size=1)(delayed(_run)(trial) for trial in trials)
+    try:
+        yield from results
+    finally:
+        with warnings.catch_warnings(action="ignore"):  # joblib warns of the trials that were left
+            results.close()
+
+
+def record_rows(records: list[Record]) -> Iterator[list[str | float]]:
+    """A row for each trained model, for CSV or a workbook."""
+    names = list(
+        dict.fromkeys(
+            name for record in records for name, value in record.items() if isinstance(value, str | int | float)
+        )
+    )
+    yield list(names)
+    for record in records:
+        yield [value if isinstance(value := record.get(name, ""), str) else float(value) for name in names]

@@ -1,0 +1,148 @@
+"""Adding rules in the regularized method: ID3 proposes, and a rule is taken if the loss falls by its price."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from math import log
+
+import numpy as np
+
+from ..arrays import Floats
+from ..events import Event, Kind
+from ..lbfgs import Search
+from ..rules.printer import print_link, print_premise
+from ..rules.syntax import Premise, Rule, tests_in
+from ..words import brief, count
+from .adding import NAMED_CASES, Additions, conjunction
+from .engine import Engine
+from .findings import finding_values
+from .id3 import Candidate, information_gain
+from .objective import Objective, penalty
+
+LONGEST = 3  # tests in a conjunction
+MOST_SEEDS = 60
+_LOG_ODDS = np.array([0.5, 1, 2, 4, 8, 16, 32])  # that a new rule is tried at
+
+
+@dataclass(frozen=True)
+class Prices:
+    """In nats."""
+
+    first: float  # of a rule with one test
+    further: float  # of each further test
+
+    def of(self, premise: Premise | None) -> float:
+        return self.first + self.further * (len(list(tests_in(premise))) - 1)
+
+
+@dataclass(frozen=True)
+class Proposal:
+    premise: Premise
+    index: int  # of its class
+    sign: int
+    gain: float  # bits
+    promise: float  # the fall in loss that the gain suggests, less the price
+    runners_up: list[Candidate]
+
+
+def _grown(new: Additions, weights: Floats, tests: list[Premise]) -> Iterator[tuple[Premise, float]]:
+    """`tests`, and then longer conjunctions, each with its information gain."""
+    passing = np.min([np.maximum(finding_values(test, new.table), 0) for test in tests], axis=0)
+    while True:
+        yield conjunction(tests), information_gain(*(weights @ passing), *weights.sum(axis=1))
+        more = next(new.tests.ranked(*(weights * passing), unequal=True), None) if len(tests) < LONGEST else None
+        if more is None:
+            return
+        tests, passing = [*tests, more.test], np.minimum(passing, np.maximum(finding_values(more.test, new.table), 0))
+
+
+def propose(new: Additions, probabilities: Floats, prices: Prices, *, thorough: bool) -> list[Proposal]:
+    """The most promising rule for and against each class. A case counts as missed as far as its class is doubted.
+
+    `thorough` also starts conjunctions from tests that have no gain alone.
+    """
+    found = []
+    for index, term in enumerate(new.terms):
+        own = new.truth == index
+        missed, taken = own * (1 - probabilities[index]), ~own * probabilities[index]
+        if missed.sum() + taken.sum() < prices.first / 2:
+            continue
+        for sign, weights in ((1, np.stack([missed, taken])), (-1, np.stack([taken, missed]))):
+            ranked = list(islice(new.tests.ranked(*weights), 6))
+            seeds = [each.test for each in ranked[: 4 if thorough else 2]] + (
+                new.tests.plain() if thorough and len(new.tests) <= MOST_SEEDS else []
+            )
+            options = [(each.test, each.gain) for each in ranked]
+            options += [
+                option for seed in dict.fromkeys(seeds) for option in islice(_grown(new, weights, [seed]), 1, None)
+            ]
+            nats = float(weights.sum()) * log(2) * 2
+            proposals = [
+                Proposal(premise, index, sign, gain, gain * nats - prices.of(premise), ranked)
+                for premise, gain in options
+            ]
+            best = sorted(
+                (each for each in proposals if new.allowed(each.premise, term)), key=lambda each: -each.promise
+            )
+            found += [each for each in best[:3] if each.promise > -prices.first / 2]
+    return sorted(found, key=lambda each: -each.promise)
+
+
+def add_worthwhile(new: Additions, objective: Objective, proposals: list[Proposal], prices: Prices, bar: float) -> None:
+    """Try each proposal with all CFs refitted. Take the best, and others that bring as much beside it as alone.
+
+    `bar` is the total that they must improve on.
+    """
+    trials = [Rule(f"trial {i}", each.premise, new.terms[each.index], 0.0) for i, each in enumerate(proposals)]
+    engine = new.engine.rebuilt(new.base.adding(trials))
+    wider = Objective.of(engine.network, new.table, objective.tuning, objective.expert)
+    first, cf = len(new.engine.cf), engine.cf
+    held, total = np.arange(len(cf)) >= first, bar
+    epochs = 24 if bar < wider.total(cf) - 1 else 8  # Starting from afar takes longer.
+    of = dict(enumerate(proposals, start=first))
+
+    def refitted(place: int, start: float) -> Search:
+        here = np.arange(len(cf)) == place
+        return wider.refit(np.where(here, start, cf), epochs, held & ~here)
+
+    opening = {}  # each proposal's best CF while no other moves, and what that brings beyond its price
+    for place, proposal in of.items():
+        settings = np.unique(np.minimum(_LOG_ODDS / objective.tuning.sharpness, 0.9)) * proposal.sign
+        falls = -wider.sweep(cf, place, settings.tolist()) - penalty(settings, wider.stiffness[place])
+        if falls.max() > (price := prices.of(proposal.premise)) / 4:
+            opening[place] = float(settings[falls.argmax()]), float(falls.max()) - price / 2
+    likely = sorted(opening, key=lambda place: -opening[place][1])[: 6 + len(new.terms)]
+    alone = {place: refitted(place, opening[place][0]) for place in likely}
+    falls_alone = {place: total - search.value for place, search in alone.items()}
+    taken: dict[int, float] = {}
+    for place in sorted(likely, key=lambda place: prices.of(of[place].premise) - falls_alone[place]):
+        price = prices.of(of[place].premise)
+        if falls_alone[place] > price and all(of[other].index != of[place].index for other in taken):
+            search = refitted(place, alone[place].point[place]) if taken else alone[place]
+            if (fall := total - search.value) > max(price, 0.8 * falls_alone[place]):
+                cf, total, held[place], taken[place] = search.point, search.value, False, fall
+    new.engine = Engine(new.engine.network, cf[:first])
+    for place, fall in taken.items():
+        rule = new.add(of[place].premise, new.terms[of[place].index], float(cf[place]))
+        new.events.append(_told(new, rule, of[place], fall, prices.of(rule.premise), wider.fires([place])[0]))
+
+
+def _told(new: Additions, rule: Rule, proposal: Proposal, fall: float, price: float, fires: np.ndarray) -> Event:
+    name, own, chosen = new.engine.classes[proposal.index], new.truth == proposal.index, new.choice == proposal.index
+    cases = np.flatnonzero(fires & (own & ~chosen if proposal.sign > 0 else chosen & ~own))
+    were = "was" if len(cases) == 1 else "were"
+    because = (
+        f"{count(len(cases), f'{name} case')} {were} missed"
+        if proposal.sign > 0
+        else f"{count(len(cases), 'case')} {were} taken for {name}"
+    )
+    others = [(print_premise(each.test), each.gain) for each in proposal.runners_up if each.test != proposal.premise]
+    return Event(
+        Kind.ADDED,
+        f"Added: {print_link(rule)} (CF {brief(rule.cf)}), because {because if len(cases) else f'it makes close calls on {name} clearer'}.",
+        f"The loss fell by {brief(fall, 1)}, and a rule of this length must bring {brief(price, 1)}.",
+        (rule.id,),
+        new.table.case_names(cases[:NAMED_CASES]),
+        proposal.gain,
+        tuple(others[:3]),
+    )
