@@ -121,7 +121,7 @@ class RuleTextPanel(RulePanel[RulesTab]):
             self._typed_in = session.current
         tab.editor.setDisabled(frozen := self._runner.running and len(engine.cf) > MOST_LIVE_RULES)
         if frozen:
-            tab.show_table(engine, {}, has_cases=training is not None)
+            tab.show_table(engine, {}, has_cases=session.dataset is not None)
             return
         study = self.study if session.past is None else replace(self.study, draft=None)
         if self._text[0] != (engine, study.draft):
@@ -135,5 +135,5 @@ class RuleTextPanel(RulePanel[RulesTab]):
             uses = self.measure("uses", training, engine, lambda progress: Effects(engine, training).uses(progress))
         chosen = session.selected.key if session.selected and session.selected.kind == "rule" else ""
         tab.show_problems(found.marks, found.base.by_id[chosen].line if chosen in found.base.by_id else 0)
-        tab.show_table(engine, uses or {}, has_cases=training is not None)
+        tab.show_table(engine, uses or {}, has_cases=session.dataset is not None)
         tab.table.select(chosen)

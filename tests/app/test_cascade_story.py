@@ -107,3 +107,24 @@ def test_the_inspector_settles_at_every_height(driver: Driver) -> None:
         QApplication.processEvents()
         heights.add(figure.height())
     assert len(heights) == 1
+
+
+def test_a_recruited_rule_base_opens_as_rules(driver: Driver) -> None:
+    driver.open_sample("spirals")
+    driver.keys("Ctrl+N")
+    driver.write("if x > 0 and y > 0 then first cf 0.8\nif x < 0 then second cf 0.6\n")
+    show(driver, "Spirals")
+    driver.press("New rules")
+    driver.bench.change_speed(9)
+    next_change(driver)
+    driver.bench.timeline.widget.accuracy.setFocus()
+    driver.keys("Left", "Left")
+    canvas = driver.bench.cascade.widget.canvas
+    driver.pick(canvas, Item("candidate", str(len(canvas.picture.live.candidates) - 1)))
+    driver.press("Recruit this one")
+    driver.pick(canvas, FIRST, double=True)
+    assert canvas.picture.diagram.by_rule.keys() == {"r1", "r2"}
+    driver.pick(canvas, Item("rule", "r1"))
+    assert driver.bench.cascade_inspector.widget.title.text() == "The source “New rules”"
+    driver.tab("Regions")
+    assert len(driver.bench.regions.widget.picture.panels) == 2

@@ -159,7 +159,8 @@ class Diagram:
         hidden = []
         for bend in _BENDS:
             points = _curves(self.ends, np.tile(bend, (len(self.links), 1)), np.linspace(0, 1, 40)[:, None])[:, :, None]
-            behind = np.asarray((points > corners[:, :2]) & (points < corners[:, 2:])).all(axis=3).any(axis=1)
+            inside = np.all((points > corners[:, :2]) & (points < corners[:, 2:]), axis=3)
+            behind = np.any(inside, axis=1)
             hidden.append((behind & foreign).sum(axis=1))
         for link, best in zip(self.links, np.argmin(hidden, axis=0).tolist(), strict=True):
             link.bend = _BENDS[best]

@@ -45,6 +45,7 @@ class RuleCanvas(Canvas):
         self.editor = holder(column(self.cf, margin=5), "card")
         self.editor.setParent(self)
         self.editor.setCursor(Qt.CursorShape.ArrowCursor)
+        self.editor.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)  # or a slip off the slider would pan
         self.editor.hide()
         self.dismiss = button("Hide the case", self.case_dismissed.emit, "Show all the rules again (Escape)")
         self.dismiss.setParent(self)
