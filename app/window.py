@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from app.workbench import Workbench
 
 _HEAVY = ("model.samples", "model.project.archive", "model.rapture.why_not", "model.rapture.check")
+_FRAME = QSize(4, 36)  # room for the title bar and the borders
 
 
 class MainWindow(QMainWindow):
@@ -36,7 +37,7 @@ class MainWindow(QMainWindow):
         self.pages.addWidget(self.start)
         self.setCentralWidget(self.pages)
         self.start.show_recent(self.recent)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1500, 900)))
+        self.resize((self.screen().availableSize() - _FRAME).boundedTo(QSize(1500, 900)))
         self.restoreGeometry(self.settings.value("geometry", b""))  # type: ignore[arg-type]
         self.start.sample_wanted.connect(self._open_sample)
         self.start.lesson_wanted.connect(lambda name: self.bench.lessons.begin(bundled_lessons()[name]))
@@ -90,6 +91,7 @@ class MainWindow(QMainWindow):
     def remember(self, path: Path) -> None:
         paths = list(dict.fromkeys([path.resolve(), *self.recent]))[:6]
         self.settings.setValue("recent", "\n".join(map(str, paths)))
+        self.settings.setValue("folder", str(paths[0].parent))
         self.start.show_recent(paths)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

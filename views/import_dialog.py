@@ -128,7 +128,7 @@ class ImportDialog(QDialog):
             super().keyPressEvent(event)
 
     def show_problem(self, text: str, *, usable: bool) -> None:
-        if "no column" in text and self._sequence.isVisibleTo(self):
+        if text and usable and self._sequence.isVisibleTo(self):
             text += " Check where the sequence starts, above."
         show_text(self.problem, for_the_window(text))
         self.ok.setEnabled(usable)

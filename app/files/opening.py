@@ -156,6 +156,7 @@ class Opening:
             # Saving may just have replaced the very file that was read.
             if session.saved is saved or not (session.path and session.path.samefile(path)):
                 self._start(project, current, path.absolute())
+                self.bench.saving.note_file(path)
             then()
 
     def _open_cascade(self, name: str, cascade: Cascade, then: Done) -> None:

@@ -21,14 +21,26 @@ if TYPE_CHECKING:
 _WAITING = QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents | QEventLoop.ProcessEventsFlag.WaitForMoreEvents
 
 
+def _changed_at(path: Path) -> int | None:
+    try:
+        return path.stat().st_mtime_ns
+    except OSError:
+        return None
+
+
 class Saving:
     def __init__(self, session: Session, window: "MainWindow") -> None:
         self.session, self.window = session, window
         self.recovery = Recovery(session, window, data_folder())
+        self._stamp: int | None = None  # when the project's file was last written, as far as this window knows
 
-    def _finish_saving(self) -> None:
+    def note_file(self, path: Path) -> None:
+        """The project has just been read from `path`, or written to it."""
+        self._stamp = _changed_at(path)
+
+    def _finish_saving(self, jobs: tuple[str, ...] = ("Saving",)) -> None:
         """Saves take turns, and none lands after its project has given way to another."""
-        while "Saving" in self.session.jobs.running:
+        while any(name.startswith(jobs) for name in self.session.jobs.running):
             QCoreApplication.processEvents(_WAITING)
 
     def _write(self, path: Path) -> None:
@@ -37,6 +49,7 @@ class Saving:
 
         def saved(_: object) -> None:
             session.saved, session.path = project, path
+            self.note_file(path)
             self.window.remember(path)
             session.changed.emit()
 
@@ -46,6 +59,12 @@ class Saving:
 
         session.jobs.run("Saving", lambda _: write_project(path, project, current, verify=True), saved, refuse)
 
+    def _write_again(self, path: Path) -> None:
+        question = f"{path.name} has been changed elsewhere, perhaps in another window. Replace it with this project?"
+        same = _changed_at(path) in (self._stamp, None)
+        if same or ask(self.window, "Save project", question, Button.Yes, Button.Cancel) == Button.Yes:
+            self._write(path)
+
     def _name_dialog(self) -> QDialog:
         session = self.session
         name = session.path.stem if session.path else session.study.name if session.study else "project"
@@ -54,7 +73,7 @@ class Saving:
     def save(self) -> None:
         self._finish_saving()
         if self.session.path:
-            self._write(self.session.path)
+            self._write_again(self.session.path)
         else:
             self.save_as()
 
@@ -63,7 +82,7 @@ class Saving:
 
     def may_discard(self) -> bool:
         """Whether the open project may give way: it is saved, or the user lets it go."""
-        self._finish_saving()
+        self._finish_saving(("Saving", "Writing"))  # Closing would cut an export short.
         session = self.session
         if not session.modified or not (session.project.studies or session.project.datasets or session.path):
             return True
@@ -72,7 +91,7 @@ class Saving:
         if answer != Button.Save:
             return answer == Button.Discard
         if session.path:
-            self._write(session.path)
+            self._write_again(session.path)
         else:
             wait_for(self._name_dialog())
         self._finish_saving()

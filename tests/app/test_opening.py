@@ -123,6 +123,7 @@ def test_a_theory_and_then_its_sequences(driver, file):
     rules = preview(driver, RuleImportDialog)
     assert "lacks its “=”" in rules.notes.toPlainText()
     assert "Line 1 was skipped" in rules.notes.toPlainText()
+    assert rules.soften.isVisible()
     driver.click(rules.ok)
     cases = preview(driver)
     assert not cases.ok.isEnabled()

@@ -1,6 +1,7 @@
 """Work is saved, asked about and recovered, and never lost on the way."""
 
 import errno
+import os
 import subprocess
 import sys
 import threading
@@ -92,6 +93,14 @@ def test_closing_asks(driver, path, answer, closes, saved):
         assert driver.window.close() == closes
     assert epoch(path) == saved
     assert driver.bench.saving.recovery.path.exists() != closes
+
+
+@pytest.mark.parametrize(("answer", "saved"), [(Button.Cancel, 0), (Button.Yes, 1)])
+def test_a_file_that_another_window_has_saved_is_not_replaced_unasked(driver, path, answer, saved):
+    os.utime(path, (0, 0))
+    with answering(answer):
+        driver.keys("Ctrl+S")
+    assert epoch(path) == saved
 
 
 def test_giving_no_name_keeps_the_window_open(driver):

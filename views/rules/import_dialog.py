@@ -69,7 +69,8 @@ class RuleImportDialog(QDialog):
         self.text.show_text(str(imported.base) if imported else "")
         self.notes.setPlainText("\n".join(imported.notes) if imported else "")
         self.notes.setVisible(bool(imported and imported.notes))
-        logical = sum(map(is_logical, self.base.rules)) > len(self.base) / 2  # Experts' CFs include the odd 1.
+        certain = sum(abs(rule.cf) == 1 for rule in self.base.rules)  # Graded CFs include the odd 1, too.
+        logical = any(map(is_logical, self.base.rules)) and certain > len(self.base) / 2
         self.soften.setVisible(logical)
         self.soften.setChecked(logical and self.soften.isChecked())
         show_text(self.problem, for_the_window(problem))
