@@ -62,9 +62,8 @@ def revise(inputs: Inputs, options: Namespace) -> None:
     trainer = rapture_trainer(table, RaptureSettings(options.seed, options.method, upstart=not options.no_upstart))
     model = _told(trainer.run(trainer.start(base))).model
     write_rules(options.output, model.base)
-    print(
-        f"{options.output}: {count(len(model.cf), 'rule')}, {percent(model.predict(table).accuracy)} of the training cases right"
-    )
+    right = percent(model.predict(table).accuracy)
+    print(f"{options.output}: {count(len(model.cf), 'rule')}, {right} of the training cases right")
 
 
 def grow(inputs: Inputs, options: Namespace) -> None:
@@ -131,9 +130,8 @@ def evaluate(inputs: Inputs, options: Namespace) -> None:
     if options.json:
         print(json.dumps(figures, indent=2, ensure_ascii=False))
     elif predictions.choice is None:
-        print(
-            f"{count(len(table), 'case')}: R² {brief(predictions.accuracy, 4)}, root mean squared error {figures['rmse']:.4g}"
-        )
+        fit = f"R² {brief(predictions.accuracy, 4)}, root mean squared error {figures['rmse']:.4g}"
+        print(f"{count(len(table), 'case')}: {fit}")
     else:
         confusion = predictions.confusion()
         low, high = wilson_interval(confusion.right, confusion.cases)
@@ -170,9 +168,8 @@ def check(inputs: Inputs, _options: Namespace) -> None:
         print(f"\nAccuracy on {count(len(effects.right), 'case')}: {percent(float(effects.right.mean()))}")
         print(f"{'rule':8}{'fires on':>9}{'right':>8}{'without it':>12}")
         for id_, use in effects.uses().items():
-            print(
-                f"{id_:8}{len(use.fires):9,}{percent(use.right):>8}{percent(use.accuracy_without):>12}  {print_link(base.by_id[id_])}"
-            )
+            figures = f"{len(use.fires):9,}{percent(use.right):>8}{percent(use.accuracy_without):>12}"
+            print(f"{id_:8}{figures}  {print_link(base.by_id[id_])}")
 
 
 def explain(inputs: Inputs, options: Namespace) -> None:

@@ -52,6 +52,20 @@ def read_number(text: str, decimal: str = ".") -> float | None:
     return as_number(re.sub(f"[^0-9eE+{decimal}-]", "", digits).replace(",", "."))
 
 
+def plain_numbers(texts: Sequence[str], decimal: str) -> np.ndarray | None:
+    """A column of nothing but plain numbers and gaps, as most large ones are, without a look at each cell."""
+    joined = "\0".join(texts)
+    if "_" in joined or (decimal == "," and "." in joined):
+        return None
+    if decimal == ",":
+        texts = joined.replace(",", ".").split("\0")
+    try:
+        numbers = np.array([text if text and text != "?" else "nan" for text in texts], float)
+    except ValueError:
+        return None
+    return None if np.isinf(numbers).any() or np.isnan(numbers).all() else numbers
+
+
 def is_missing(text: str) -> bool:
     """Whether `text` marks a missing cell in a column of numbers."""
     return fold(text) in MISSING or fold(text) in MISSING_UNLESS_CATEGORY

@@ -63,7 +63,8 @@ def _arff_row(tokens: list[str], defaults: list[str]) -> list[str]:
 
 
 def _arff(text: str) -> Sheet:
-    declared, defaults, rows, lines = [], [], [], []
+    declared, rows, lines = [], [], []
+    defaults: list[str] = []  # what a sparse row leaves out
     in_data = False
     for number, line in enumerate(text.splitlines(), start=1):
         tokens = [token for token in _ARFF_TOKEN.findall(line) if token[0] != "%"]
@@ -102,6 +103,8 @@ def _orange_columns(rows: list[list[str]], separator: str) -> list[Declared]:
     named = [kind in _ORANGE_TYPES or kind in _ORANGE_TEXTS for kind in kinds]
     typed = all(known or not kind or " " in kind for known, kind in zip(named, kinds, strict=True))
     flagged = list(map(len, found)) == list(map(len, flags)) and not all(flags)
+    if separator == "\t" and ["class"] in flags and sum(named) > len(named) / 2:  # Stray text does not hide them.
+        typed = flagged = True
     if not (typed and flagged and (any(flags) or (any(named) and separator == "\t"))):
         return []
     return [

@@ -163,9 +163,9 @@ def find_body(sheet: Sheet, header_line: int | None = None, expected: frozenset[
     if not rows:
         raise InputError("There is a header, but there are no cases below it.")
     usual = Counter(map(len, rows[:_SAMPLE])).most_common(1)[0][0]
-    if header_line and usual == len(header) + 1 and all(_reach(row) == usual for row in rows[:_SAMPLE]):
-        if len({row[0] for row in rows}) == len(rows) and sheet.separator != ",":  # row names, as R writes them
-            header = ["", *header]
+    one_more = usual == len(header) + 1 and all(_reach(row) == usual for row in rows[:_SAMPLE])
+    if header_line and one_more and sheet.separator != "," and len({row[0] for row in rows}) == len(rows):
+        header = ["", *header]  # row names, as R writes them
     width = len(header) or usual
     names, unnamed, renamed = _names(header, width)
     body = Body(names, unnamed if header else set(), [], [], header_line or 0, notes + renamed)
@@ -204,8 +204,9 @@ def _take_cases(body: Body, rows: list[list[str]], lines: list[int], header: lis
     numbered = lead in _numeric_columns([row for row in rows[:_SAMPLE] if _reach(row) > lead + 1])
 
     def is_remark(index: int, row: list[str]) -> bool:
-        """One cell of text, which cannot be a case with its other cells missing."""
-        if row[0].startswith("#") and _reach(row) < width and len(row) != width:
+        """A ruled line, a comment, or one cell of text that cannot be a case with its other cells missing."""
+        ruled = index == 0 and width > 1 and not "".join(row).strip("-–=: ")
+        if ruled or (row[0].startswith("#") and len(row) < width):
             return True
         text = row[_reach(row) - 1].strip()
         if width - lead < 2 or _reach(row) > lead + 1 or text in firsts or is_missing(text):

@@ -1,15 +1,12 @@
 """From a sheet to a table: what is detected, and the options that correct it."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import numpy as np
-
 from ..errors import InputError, in_file
 from ..words import count, fold, listing, suggestion
-from .cells import MISSING, Cells, Type, decimal_marks, type_column
+from .cells import MISSING, Cells, Type, decimal_marks, plain_numbers, type_column
 from .formats import read_sheets
 from .header import Body, find_body
 from .roles import Expected, expand_sequence, guess_target, is_date, is_group, is_label, is_measurement, is_sequence
@@ -76,11 +73,10 @@ def _typed(sheet: Sheet, body: Body, options: ReadOptions, notes: list[str]) -> 
     for name, texts in zip(body.names, zip(*body.rows, strict=True), strict=True):
         commas = sheet.separator == ";" or any("," in text for text in texts[:300])
         decimal, type_ = options.decimal or in_text or (None if commas else "."), types.get(fold(name))
-        if decimal == "." and type_ != Type.CATEGORY and not options.missing:
-            with suppress(ValueError):  # Most large columns are plain numbers, which need no look at each cell.
-                if not np.isinf(numbers := np.array(texts, float)).any() and "_" not in "".join(texts):
-                    columns.append(Column(name, numbers))
-                    continue
+        plain = type_ != Type.CATEGORY and not options.missing
+        if plain and decimal and (numbers := plain_numbers(texts, decimal)) is not None:
+            columns.append(Column(name, numbers))
+            continue
         marks = missing - _WORDS_OF_MISSING if sheet.declared and type_ == Type.CATEGORY else missing
         column, slips = type_column(Cells.of(name, texts), decimal, type_, marks)
         if name in body.unnamed and not column.known.any():

@@ -73,6 +73,9 @@ def is_group(column: Column) -> bool:
 
 
 def is_date(column: Column) -> bool:
+    if column.numeric:  # Spreadsheets count days from 1900.
+        days = column.cells[column.known]
+        return bool(re.search(r"\bdat(e|um)\b", fold(column.name).replace("_", " ")) and (days > 10_000).all())
     return bool(column.values) and all(_DATE.fullmatch(fold(value)) for value in column.values or ())
 
 

@@ -110,9 +110,8 @@ def workbook(path: Path) -> list[Sheet]:
         hidden_last = sorted(
             book.sheets_metadata, key=lambda sheet: sheet.visible != python_calamine.SheetVisibleEnum.Visible
         )
-        grids = {
-            sheet.name: book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False) for sheet in hidden_last
-        }
+        pages = [book.get_sheet_by_name(sheet.name, load_merged_cells=False) for sheet in hidden_last]
+        grids = {page.name: page.to_python(skip_empty_area=False) for page in pages}
     except (python_calamine.CalamineError, zipfile.BadZipFile, NotImplementedError, OSError) as error:
         raise InputError(f"This is not a workbook that can be read ({error}).") from None
     return [
