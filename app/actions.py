@@ -57,6 +57,12 @@ def actions(bench: "Workbench") -> dict[str, Action]:
         "start": Action("File", "Samples and lessons", bench.show_start, "Ctrl+Shift+H", study),
         "new rules": Action("File/New", "Rule base", opening.new_rules, "Ctrl+N"),
         "new cascade": Action("File/New", "Cascade on these cases", opening.new_cascade, enabled=cases),
+        "new kbann": Action(
+            "File/New", "KBANN network from these rules", bench.new_kbann, enabled=lambda: rules() and cases()
+        ),
+        "new cf-kbann": Action(
+            "File/New", "CF-KBANN rule base from these rules", bench.new_cf_kbann, enabled=lambda: rules() and cases()
+        ),
         "draw": Action("File/New", "Cases drawn with the mouse…", opening.draw),
         "new project": Action("File/New", "Empty project", opening.new_project),
         "save": Action("File", "Save project", saving.save, "Ctrl+S", study, group=True),

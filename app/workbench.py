@@ -1,6 +1,7 @@
 """Joins the session, the panels and the menus in one window, and redraws them when something has changed."""
 
 import gc
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,10 +30,11 @@ from app.panels.rule_inspector import RuleInspectorPanel
 from app.panels.rule_network import RuleNetworkPanel
 from app.panels.rule_text import RuleTextPanel
 from app.presentation import Presentation
+from app.race import Race
 from app.session import Session
 from app.training import SPEEDS, Runner
 from model.method import Method
-from model.project import study_edits
+from model.project import comparing, study_edits
 from model.project.study import status
 from model.scoring import Predictions
 from model.warm_up import warm_up
@@ -242,15 +244,21 @@ class Workbench(QObject):
         self.window.restyle(large=self.presentation.on)
         self.window.start.show_recent(self.window.recent)
 
-    def show_experiments(self) -> None:
-        from app.experiments import Experiments  # noqa: PLC0415 (rarely needed)
+    def new_kbann(self) -> None:
+        self.session.add("New KBANN", partial(comparing.kbann_of, id_=self.session.current))
 
-        Experiments(self).dialog.show()
+    def new_cf_kbann(self) -> None:
+        self.session.add("New CF-KBANN", partial(comparing.cf_kbann_of, id_=self.session.current))
+
+    def show_experiments(self) -> None:
+        from app.experiments import Experiments, load_experiments  # noqa: PLC0415 (rarely needed)
+
+        self.session.jobs.run("Loading", load_experiments, partial(Experiments, self))
 
     def race(self) -> None:
-        from app.race import start_race  # noqa: PLC0415 (rarely needed)
-
-        start_race(self)
+        self.runner.pause()
+        project, current = self.session.project, self.session.current
+        self.session.jobs.run("Preparing", lambda _: comparing.racers(project, current), partial(Race, self))
 
     def show_manual(self) -> None:
         HelpDialog(self.window).show()

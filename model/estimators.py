@@ -181,7 +181,7 @@ class CascadeClassifier(_Grower, _Classifier):
 
     def _logits(self, X: Any) -> Floats:
         table = self._table(X)
-        return self.model_.logits(encode(self.model_.inputs, table))[self._order(self.model_.outputs)]
+        return np.asarray(self.model_.logits(encode(self.model_.inputs, table))[self._order(self.model_.outputs)])
 
 
 class CascadeRegressor(RegressorMixin, _Grower):  # type: ignore[misc]

@@ -1,6 +1,7 @@
 """The step of a lesson that the user is on."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy
@@ -38,8 +39,6 @@ class LessonCard(QFrame):
         self.next.setText("Finish" if place[0] == place[1] else "Next")
         if choices != self._offered:
             self._offered = choices
-            self.choices = [
-                button(each, lambda index=index: self.predicted.emit(index)) for index, each in enumerate(choices)
-            ]  # type: ignore[misc]
+            self.choices = [button(each, partial(self.predicted.emit, index)) for index, each in enumerate(choices)]
             self._slot.fill(column(*self.choices, spacing=3))
         self.show()

@@ -20,6 +20,7 @@ from views.widgets.parts import column, describe, holder, label, row
 _MARKS = {
     Kind.ADDED: ("t1", "▲ added"),
     Kind.DELETED: ("x", "✕ deleted"),
+    Kind.MOVED: ("s", "■ threshold"),
     Kind.UNDONE: ("t3", "◀ undone"),
     Kind.RECRUITED: ("t1", "▲ recruited"),
     Kind.EDITED: ("d", "◆ edited"),

@@ -37,6 +37,7 @@ class _Input(msgspec.Struct, omit_defaults=True):
 class _Unit(msgspec.Struct, omit_defaults=True):
     weights: list[list[float]]
     source: Annotated[int, msgspec.Meta(ge=0)] | None = None
+    name: str = ""
 
 
 class _Model(msgspec.Struct, tag_field="kind"):
@@ -72,7 +73,7 @@ def _record(model: Source, records: dict[Source, _Rules | _Cascade]) -> int:
             records[model] = _Rules(*common, str(model.engine.base.with_setting(Setting("classes", model.outputs))))
         else:
             units = [
-                _Unit(unit.weights.tolist(), _record(unit.source, records) if unit.source else None)
+                _Unit(unit.weights.tolist(), _record(unit.source, records) if unit.source else None, unit.name)
                 for unit in model.units
             ]
             inputs = [
@@ -127,7 +128,9 @@ def _model(record: _Rules | _Cascade, earlier: list[Source]) -> Source:
     seen = Seen(np.unique(np.frombuffer(record.seen, "<u8")))
     if isinstance(record, _Rules):
         return RuleSource(Engine.of(parse_rules(record.rules)), record.name, record.trained_on, seen)
-    units = tuple(Unit(_weights(u.weights), None if u.source is None else earlier[u.source]) for u in record.units)
+    units = tuple(
+        Unit(_weights(u.weights), None if u.source is None else earlier[u.source], u.name) for u in record.units
+    )
     inputs, weights = tuple(map(_input, record.inputs)), _weights(record.weights)
     cascade = Cascade(
         inputs,

@@ -1,6 +1,7 @@
 """KBANN (Towell, 1991): rules compiled into a sigmoid network, fully connected, and trained by backpropagation.
 
-The network is held as a cascade in which most weights between distant layers stay at zero.
+The network is held as a cascade in which most weights between distant layers stay at zero. Logical rules are
+softened first: the sigmoid for an AND of a dozen premises is too flat to learn through.
 """
 
 from dataclasses import replace
@@ -15,13 +16,14 @@ from ..rapture.classes import check_classes
 from ..rapture.engine import Engine
 from ..rapture.findings import findings_matrix
 from ..rapture.network import FINDING, GATE, NOT, Network, Node
+from ..rules.soften import soften
 from .inputs import fitted_input, inputs_for
 from .network import Cascade, Unit
 from .trainer import CascadeState, CascadeTrainer, Phase
 
 OMEGA = 4.0  # the weight of a certain rule
 NOISE = 0.02  # the size of the links that the rules do not ask for
-RATE = 0.1
+RATE = 0.05
 MOST_EPOCHS = 300
 CLOSE = 0.01  # the mean squared error at which, with every case right, training stops
 MOST_UNITS = 500
@@ -35,11 +37,13 @@ def _links(node: Node, network: Network) -> tuple[list[float], float]:
         return [-OMEGA], OMEGA / 2
     # Evidence adds up as −log(1 − cf), so rules that together give 0.9 weigh as much as one certain rule.
     cfs = network.cf[node.rules]
-    return list(-OMEGA * np.sign(cfs) * np.log10(1 - np.minimum(np.abs(cfs), 0.9))), -OMEGA / 2 * bool(node.rules)
+    return (np.sign(cfs) * np.log10(1 - np.minimum(np.abs(cfs), 0.9)) * -OMEGA).tolist(), -OMEGA / 2 * bool(node.rules)
 
 
 @kernel(fast=True)
-def _backpropagation_epoch(weights: Floats, linked: Mask, first: int, cases: Floats, truth: Ints, order: Ints) -> None:
+def _backpropagation_epoch(
+    weights: Floats, linked: Mask, first: int, cases: Floats, truth: Ints, order: Ints, rate: float
+) -> None:
     """Case by case, in place, on the cross-entropy. `weights` has a row for each unit, and then for each output."""
     units = weights.shape[1] - first
     value, delta = np.ones(weights.shape[1], np.float32), np.zeros(len(weights), np.float32)
@@ -60,7 +64,7 @@ def _backpropagation_epoch(weights: Floats, linked: Mask, first: int, cases: Flo
             for unit in range(min(row, units)):
                 delta[unit] += delta[row] * weights[row, first + unit]
             for source in range(first + min(row, units)):
-                weights[row, source] += RATE * delta[row] * value[source] * linked[row, source]
+                weights[row, source] += rate * delta[row] * value[source] * linked[row, source]
 
 
 def _with_weights(cascade: Cascade, weights: Floats) -> Cascade:
@@ -74,7 +78,7 @@ class KbannTrainer(CascadeTrainer):
     def start(self, name: str = "") -> CascadeState:
         assert self.settings.rules is not None
         check_classes(self.settings.rules, self.table)
-        network = Engine.of(self.settings.rules, self.table).network
+        network = Engine.of(soften(self.settings.rules), self.table).network
         findings_matrix(network, self.table)  # refuses rules that do not fit the cases
         known = {each.key: each for each in inputs_for(self.table)}
         known |= {node.key: fitted_input(node.premise, self.table) for node in network.findings if node.premise}
@@ -96,11 +100,13 @@ class KbannTrainer(CascadeTrainer):
             for source, weight in zip(node.sources, links, strict=True):
                 row[place.get(source.key, 0)] += weight
                 row[0] += weight * means[place.get(source.key, 0)]
+        if (default := network.wiring.default) >= 0:  # The class without rules is whatever the others are not.
+            weights[len(hidden) + default] = -weights[len(hidden) :].sum(axis=0) / max(len(network.outputs) - 1, 1)
         units = tuple(Unit(np.empty((1, first + i)), name=node.label) for i, node in enumerate(hidden))
         blank = Cascade(
             inputs, network.classes, weights, units, self.table.labels.name, None, name, named=self.table.named
         )
-        return self.resume(_with_weights(blank, weights.astype(np.float32)))
+        return self.resume(_with_weights(replace(blank, seen=self.settings.rules_seen), weights.astype(np.float32)))
 
     def _first_phase(self, cascade: Cascade, epoch: int) -> CascadeState:
         if cascade.scale or any(unit.source for unit in cascade.units):
@@ -123,7 +129,13 @@ class KbannTrainer(CascadeTrainer):
         linked = (weights != 0) | (np.arange(width) == 0)
         cases = np.ascontiguousarray(self._gauge.activations.of(cascade)[1:first].T)
         _backpropagation_epoch(
-            weights, linked, first, cases, self._gauge.truth(cascade), self._rng(state.epoch).permutation(len(cases))
+            weights,
+            linked,
+            first,
+            cases,
+            self._gauge.truth(cascade),
+            self._rng(state.epoch).permutation(len(cases)),
+            RATE,
         )
         return self.resume(_with_weights(cascade, weights), state.epoch + 1)._replace(
             phase=Phase.BACKPROP, began=state.began

@@ -107,7 +107,7 @@ class Cascade:
 
     def forward(self, inputs: Floats) -> tuple[Floats, Backward]:
         rows, backwards = self.rows(inputs)
-        outputs = self.weights @ rows
+        outputs: Floats = self.weights @ rows
         if self.softmax:
             outputs = softmax(outputs)
         elif self.scale is None:

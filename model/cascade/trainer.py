@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
-from ..data.seen import Seen
+from ..data.seen import NOTHING_SEEN, Seen
 from ..data.table import Table
 from ..errors import InputError
 from ..events import Event, Kind
@@ -50,6 +50,7 @@ class CascadeSettings:
     candidates: int = 8
     offers: tuple[Offer, ...] = ()
     rules: RuleBase | None = None  # to compile into a KBANN network, instead of growing one
+    rules_seen: Seen = NOTHING_SEEN  # the cases that shaped those rules
 
 
 class Contest(NamedTuple):

@@ -85,7 +85,9 @@ def review_changes(
     found, reviewed = changes(old, new.base), []
     for index, change in enumerate(found):
         progress(index / len(found))
-        event = reasons.get((change.rule.id, Kind.DELETED if change.kind == "deleted" else Kind.ADDED))
+        event = reasons.get(
+            (change.rule.id, {"deleted": Kind.DELETED, "added": Kind.ADDED, "changed": Kind.MOVED}[change.kind])
+        )
         if event:
             reason = _reason(event, change.rule.id)
         elif change.before and change.after and frames:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..cascade.trainer import CascadeState, Gauge
 from ..cascade.trainer import Phase as CascadePhase
+from ..data.seen import Seen
 from ..data.table import Table
 from ..errors import InputError
 from ..learners import cascade_trainer, rapture_trainer
@@ -20,11 +21,12 @@ from .study import NAN, Frame, RuleStudy, Study
 class Run:
     """Serves for as long as the study's data and settings stay the same."""
 
-    def __init__(self, project: Project, study: Study) -> None:
+    def __init__(self, project: Project, study: Study, seen: Seen | None = None) -> None:
+        """`seen` are the cases that cannot count as held out: by default, those that the study has seen."""
         dataset = project.data_of(study)
         if dataset is None:
             raise InputError("There are no cases to learn from yet. Open a table of cases first.")
-        self.held: Table = dataset.held_out(project.seen_by(study))
+        self.held: Table = dataset.held_out(project.seen_by(study) if seen is None else seen)
         self.trainer: Any = (
             rapture_trainer(dataset.training, study.settings)
             if isinstance(study, RuleStudy)

@@ -1,12 +1,11 @@
 """The rules that revision proposes: single tests by ID3, and conjunctions as the last resort."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Ints, Mask
 from ..data.table import Table
 from ..events import Event, Kind
 from ..rules.printer import print_link, print_premise
@@ -19,7 +18,6 @@ from .id3 import Candidate, Tests
 SMALL_CF = 0.1
 STRENGTHS = (0.3, 0.5, 0.7, 0.9, 0.99, 1.0)
 NAMED_CASES = 40
-BAR = "the bar"  # the id of a rule that sets a fixed level for a hidden term to clear; nothing is added beside it
 
 
 def outline(premise: Premise | None, term: Term) -> tuple[Premise | None, Term]:
@@ -42,7 +40,6 @@ class Additions:
         self.rules: list[Rule] = []
         self.events: list[Event] = []
         base = engine.network.base
-        self._bar = base.by_id[BAR].conclusion if BAR in base.by_id else None
         self._present = {rule.meaning for rule in base.rules}
         self._rejected = {outline(r.premise, r.conclusion) for r in base.lines if isinstance(r, Rejected)}
 
@@ -50,11 +47,8 @@ class Additions:
     def base(self) -> RuleBase:
         return self.engine.base.adding(self.rules)
 
-    def is_bar(self, term: Term) -> bool:
-        return term == self._bar
-
     def allowed(self, premise: Premise | None, term: Term) -> bool:
-        if (folded(premise), term.key) in self._present or self.is_bar(term):
+        if (folded(premise), term.key) in self._present:
             return False
         return not self._rejected or outline(premise, term) not in self._rejected
 
@@ -120,12 +114,11 @@ def add_by_id3(new: Additions) -> None:
         others = np.flatnonzero(np.isin(new.truth, rivals))
         if not others.size:
             others = np.flatnonzero(new.truth != index)
-        linked = new.terms[rivals[0]] if rivals and new.is_bar(term) else term
-        usable = (each for each in new.ranked(missed, others) if new.allowed(each.test, linked))
+        usable = (each for each in new.ranked(missed, others) if new.allowed(each.test, term))
         if not (ranked := list(islice(usable, 4))):
             continue
         best = ranked[0]
-        rules = [new.add(best.test, linked, SMALL_CF if linked is term else -SMALL_CF)]
+        rules = [new.add(best.test, term, SMALL_CF)]
         # A tie among many classes names no real rival.
         opposed = rivals if len(rivals) == 1 else [rival for rival in rivals if (new.choice[missed] == rival).any()]
         rules += [new.add(best.test, new.terms[r], -SMALL_CF) for r in opposed if new.allowed(best.test, new.terms[r])]
@@ -134,39 +127,40 @@ def add_by_id3(new: Additions) -> None:
         new.report(rules, index, missed, f"{detail}the {count(len(others), 'case')} of {names}.", ranked)
 
 
-@dataclass(frozen=True)
-class _Conjunction:
-    steps: list[Candidate]
-    covered: Ints
-
-    @property
-    def premise(self) -> Premise:
-        return conjunction([step.test for step in self.steps])
-
-
 def conjunction(tests: list[Premise]) -> Premise:
     """All of `tests`, without a threshold that a later one tightened."""
     tightest = {(t.name, t.op) if isinstance(t, Test) and t.op in ORDERINGS else t: t for t in tests}
     return gate(len(tightest), tightest.values())
 
 
-def _conjoin(new: Additions, term: Term, wanted: Ints, others: Ints) -> _Conjunction | None:
-    """Conjoin tests by information gain until none of `others` match."""
-    found = _Conjunction([], wanted)
-    while others.size:
-        for step in new.ranked(found.covered, others, unequal=True):
-            holds: Floats = finding_values(step.test, new.table)
-            passing = holds > new.engine.network.base.threshold
-            longer = _Conjunction([*found.steps, step], found.covered[passing[found.covered]])
-            left = others[passing[others]]
-            if longer.covered.size and len(left) < len(others) and (left.size or new.allowed(longer.premise, term)):
-                found, others = longer, left
+def _conjoin(new: Additions, term: Term, wanted: Ints, others: Ints) -> dict[Premise, tuple[Candidate, Mask]]:
+    """Conjoin tests by information gain until none of `others` match. Gives each test with the cases that pass."""
+    steps: dict[Premise, tuple[Candidate, Mask]] = {}
+    matching = others
+    while matching.size:
+        for step in new.ranked(wanted, matching, unequal=True):
+            passing = finding_values(step.test, new.table) > new.engine.network.base.threshold
+            left = matching[passing[matching]]
+            if (
+                passing[wanted].any()
+                and len(left) < len(matching)
+                and (left.size or new.allowed(conjunction([*steps, step.test]), term))
+            ):
+                steps[step.test], wanted, matching = (step, passing), wanted[passing[wanted]], left
                 break
         else:  # No test has any gain, as in parity. One case alone can still be told apart.
-            if len(found.covered) == 1:
-                return None
-            found = replace(found, covered=found.covered[:1])
-    return found if found.steps else None
+            if len(wanted) == 1:
+                return {}
+            wanted = wanted[:1]
+    for test in list(steps):  # Later tests may have made an earlier one needless.
+        rest = {other: each for other, each in steps.items() if other != test}
+        if (
+            rest
+            and not np.all([passing[others] for _, passing in rest.values()], axis=0).any()
+            and new.allowed(conjunction(list(rest)), term)
+        ):
+            steps = rest
+    return steps
 
 
 def add_conjunctions(new: Additions) -> None:
@@ -177,18 +171,19 @@ def add_conjunctions(new: Additions) -> None:
         left, others = np.setdiff1d(new.missed(index), torn), np.flatnonzero(new.truth != index)
         quota = 1 + len(left) // 8
         while left.size and quota:
-            found = _conjoin(new, term, left, others)
-            if found is None:
+            if not (steps := _conjoin(new, term, left, others)):
                 left = left[1:]
                 continue
-            own, lead = scores[index, found.covered], scores[:, found.covered].max(axis=0)
+            premise = conjunction(list(steps))
+            covered = left[np.all([passing[left] for _, passing in steps.values()], axis=0)]
+            own, lead = scores[index, covered], scores[:, covered].max(axis=0)
             needed = float(((lead - own) / np.maximum(1 - np.maximum(own, 0), 1e-9)).max())
             cf = next((strength for strength in STRENGTHS if strength > needed), 1.0)
-            rules = [new.add(found.premise, term, cf)]
-            rivals = (scores[:, found.covered] >= own - 1e-9).any(axis=1)
+            rules = [new.add(premise, term, cf)]
+            rivals = (scores[:, covered] >= own - 1e-9).any(axis=1)
             opposed = [new.terms[rival] for rival in np.flatnonzero(rivals) if rival != index]
-            if (new.choice[found.covered] >= 0).any() or lead.max() > 0:
-                rules += [new.add(found.premise, r, -cf) for r in opposed if new.allowed(found.premise, r)]
+            if (new.choice[covered] >= 0).any() or lead.max() > 0:
+                rules += [new.add(premise, r, -cf) for r in opposed if new.allowed(premise, r)]
             detail = "No single test helped, so tests were joined until no case of another class matched."
-            new.report(rules, index, found.covered, detail, found.steps[:1])
-            left, quota = np.setdiff1d(left, found.covered), quota - 1
+            new.report(rules, index, covered, detail, [step for step, _ in steps.values()][:1])
+            left, quota = np.setdiff1d(left, covered), quota - 1

@@ -175,22 +175,6 @@ class Network:
                 found[source].append(node)
         return found
 
-    def below(self, *nodes: Node) -> set[Node]:
-        """`nodes` and all that they depend on."""
-        found = set(nodes)
-        for node in reversed(self.nodes):
-            if node in found:
-                found.update(node.sources)
-        return found
-
-    def above(self, *nodes: Node) -> set[Node]:
-        """`nodes` and all that they feed."""
-        found = set(nodes)
-        for node in self.nodes:
-            if node in found:
-                found.update(self.users[node])
-        return found
-
 
 def finding_key(literal: Premise | None) -> str:
     return f"finding {print_premise(folded(literal))}"

@@ -17,7 +17,7 @@ SHARE = 0.7  # Drawn without replacement, so that no case falls on both sides of
 
 
 def _recurs(change: Change, other: RuleBase) -> bool:
-    """A deletion or an addition of the same kind, or a move of the CF in the same direction and at least half as far."""
+    """A deletion or an addition of the same kind, or a move of the CF the same way and at least half as far."""
     if change.before is None:
         wanted = outline(change.rule.premise, change.rule.conclusion)
         return any(

@@ -275,7 +275,7 @@ class RaptureTrainer:
     def _conjoin(self, state: RaptureState) -> RaptureState:
         if stopped := self._stop(state):
             return stopped
-        if self.settings.upstart and not self._depth:
+        if self.settings.upstart:
             new = self._additions(state)
             add_conjunctions(new)
             added = self._added(replace(state, resort=Phase.CONJOIN), new)

@@ -8,30 +8,33 @@ import numpy as np
 from ..arrays import Mask
 from ..data.table import Column, Role, Table
 from ..events import Event, Kind
-from ..rules.syntax import Rule, RuleBase, Setting, Term, Test
+from ..rules.syntax import Premise, Rule, RuleBase, Setting, Term, Test
 from ..words import count, fold, unused_name
-from .adding import BAR, NAMED_CASES, STRENGTHS, Additions
+from .adding import NAMED_CASES, STRENGTHS, Additions
 from .engine import Engine
 
 # Revises a rule base against a table: RAPTURE itself, one level down.
 Revise = Callable[[RuleBase, Table], RuleBase]
-FEWEST_CASES = 2  # A term for one case would only memorise it.
+FEWEST_CASES = 3  # A term for fewer would only memorise them.
 
 
-def _train_unit(new: Additions, name: str, active: Mask, revise: Revise) -> RuleBase:
-    """Rules that put the term `name` above 0 on the `active` cases. Its rival is locked at the threshold."""
-    base, rest = new.engine.network.base, f"{name}-not"
-    target = Column(f"{name}?", active.astype(np.intp), (rest, name), role=Role.TARGET)
-    start = RuleBase(
-        (
-            Setting("classes", (name, rest)),
-            Setting("forbid", (*base.setting("forbid"), *sorted(base.concluded_names))),
-            *(line for line in base.lines if isinstance(line, Setting) and line.name in ("threshold", "combine")),
-            Rule(BAR, None, Term(rest), base.threshold + 1e-6, locked=True),
-        )
-    )
-    unit = revise(start, Table((*new.table.inputs, target)))
-    return unit.replacing({BAR: None})
+def _train_unit(new: Additions, name: str, active: Mask, matter: Mask, revise: Revise) -> RuleBase:
+    """Rules that put the term `name` above 0 on the `active` cases, and on no other that can `matter`.
+
+    It is learned against a rival that stands for all other cases. What speaks for the rival then counts against it.
+    """
+    base, unit, rival = new.engine.network.base, Term(name), Term(f"other-than-{name}")
+    target = Column(f"{name}?", active.astype(np.intp), (rival.name, name), role=Role.TARGET)
+    start = RuleBase((Setting("forbid", (*base.setting("forbid"), *sorted(base.concluded_names))),))
+    learned = revise(start, Table((*new.table.inputs, target)).take(np.flatnonzero(matter)))
+    cfs: dict[Premise | None, float] = {}
+    for rule in learned.rules:
+        if rule.conclusion in (unit, rival):
+            cfs[rule.premise] = cfs.get(rule.premise, 0) + (rule.cf if rule.conclusion == unit else -rule.cf)
+    deeper = [rule for rule in learned.rules if rule.conclusion not in (unit, rival)]
+    scale = min(1.0, 0.9 / max([*map(abs, cfs.values()), 1e-9]))
+    own = [Rule(f"u{i}", premise, unit, round(cf * scale, 4)) for i, (premise, cf) in enumerate(cfs.items())]
+    return RuleBase((*deeper, *own) if any(cfs) else ())
 
 
 def _errors(new: Additions, engine: Engine) -> int:
@@ -44,11 +47,15 @@ def add_hidden_terms(new: Additions, revise: Revise, index: int) -> None:
     errors = _errors(new, new.engine)
     false_negatives: Mask = (new.truth == index) & (new.choice != index)
     false_positives: Mask = (new.truth != index) & (new.choice == index)
-    for active, sign, role in ((false_negatives, 1, "missed"), (false_positives, -1, "false")):
-        if active.sum() < FEWEST_CASES or not new.allowed(Test(f"{role}-{label}"), term):
+    # More belief in the class can only spoil other classes' cases, and less belief only those that it has won.
+    at_risk = false_negatives | (new.truth != index), new.choice == index
+    for active, matter, sign, role in zip(
+        (false_negatives, false_positives), at_risk, (1, -1), ("missed", "mistaken-for"), strict=True
+    ):
+        if not FEWEST_CASES <= active.sum() < matter.sum() or not new.allowed(Test(f"{role}-{label}"), term):
             continue
         name = unused_name(f"{role}-{label}", new.base.concluded_names | set(new.table.by_name))
-        unit = _train_unit(new, name, active, revise)
+        unit = _train_unit(new, name, active, matter, revise)
         if Term(fold(name)) not in unit.concluding:
             continue
         trial = [replace(rule, id=f"{name}/{rule.id}") for rule in unit.rules]

@@ -20,9 +20,10 @@ PANEL = 215.0
 MOST_ROWS, MOST_COLUMNS, MOST_OUTPUTS = 8, 3, 20  # More are bundled into one thick line.
 RIGHT, CENTRE = Qt.AlignmentFlag.AlignRight, Qt.AlignmentFlag.AlignHCenter
 _PHASES = {
-    Phase.START: "Press Run. The weights into the outputs train first.",
+    Phase.START: "Press Run to train it.",
     Phase.OUTPUT: "The weights into the outputs train. All others are frozen.",
     Phase.INPUT: "Candidates train to track the remaining error. The best will be recruited.",
+    Phase.BACKPROP: "The rules have become a network. Every weight trains.",
     Phase.DONE: "All weights are frozen.",
 }
 
@@ -34,6 +35,7 @@ class Live:
     heading: str = ""
     lines: Sequence[str] = ()
     training_outputs: bool = False
+    training_units: bool = False
     candidates: Sequence[tuple[str, float]] = ()  # names and scores
     leader: Floats | None = None  # the leading candidate's weights
     thumbnails: Mapping[int, QImage] = field(default_factory=dict)
@@ -43,7 +45,10 @@ class Live:
 
 def live_state(state: CascadeState) -> Live:
     """The phase and, during a contest, the candidates."""
-    live = Live(state.phase.value, [_PHASES[state.phase]], state.phase in (Phase.OUTPUT, Phase.START))
+    everything = state.phase == Phase.BACKPROP
+    live = Live(
+        state.phase.value, [_PHASES[state.phase]], everything or state.phase in (Phase.OUTPUT, Phase.START), everything
+    )
     if state.contest is None or state.descent is None:
         return live
     pool, scores = state.contest.pool, state.contest.scores
@@ -83,7 +88,7 @@ class CascadePicture(Picture):
                 QRectF(x - (width if unit.source else BOX), y - BOX / 2, width if unit.source else BOX, BOX)
             )
             self.rows.append(_Row(slice(unit.first, unit.end), x, y))
-            left = min(left, self.boxes[-1].left() - (0 if unit.source else 24))
+            left = min(left, self.boxes[-1].left() - (0 if unit.source else 110 if unit.name else 24))
         self.pool = QRectF(x + 12, self.rows[-1].y - ROW - BOX / 2, BOX, BOX)
         x = max(x + 76, 110)
         self.outputs = [
@@ -117,7 +122,7 @@ class CascadePicture(Picture):
                 )
         for index, unit in enumerate(cascade.units):
             for x, part in self.columns[index]:
-                self._column(painter, x, self.boxes[index].bottom(), unit.weights, part, training=False)
+                self._column(painter, x, self.boxes[index].bottom(), unit.weights, part, training=live.training_units)
             self._unit(painter, index)
         if live.leader is not None:
             self._column(
@@ -161,7 +166,9 @@ class CascadePicture(Picture):
     def _column(self, painter: QPainter, x: float, top: float, weights: Floats, part: slice, *, training: bool) -> None:
         self._wire(painter, QLineF(x, 10, x, top), part)
         for row in self.rows:
-            if row.span.stop <= weights.shape[1]:  # A bundle shows its strongest weight.
+            if (
+                row.span.stop <= weights.shape[1] and weights[part, row.span].any()
+            ):  # A bundle shows its strongest weight.
                 block = weights[part, row.span]
                 self._weight(painter, QPointF(x, row.y), float(block.flat[np.abs(block).argmax()]), training=training)
 
@@ -188,7 +195,14 @@ class CascadePicture(Picture):
         if unit.source:
             write(painter, box.adjusted(8, 0, -BOX - 2, 0), self.cascade.unit_name(index), 12)
         else:
-            write(painter, QRectF(box.left() - 28, box.top(), 24, BOX), str(index + 1), 11, colours.muted, RIGHT)
+            write(
+                painter,
+                QRectF(box.left() - 114, box.top(), 110, BOX),
+                unit.name or str(index + 1),
+                12 if unit.name else 11,
+                colours.ink if unit.name else colours.muted,
+                RIGHT,
+            )
         if self.live.rows is not None:
             values = self.live.rows[unit.first : unit.end]
             best = int(values.argmax())

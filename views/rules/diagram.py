@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
+import networkx as nx
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QFontMetricsF, QPainterPath
@@ -189,6 +190,17 @@ class Diagram:
     @cached_property
     def curves(self) -> np.ndarray:
         return _curves(self.ends, np.array([link.bend for link in self.links]).reshape(-1, 2))
+
+    @cached_property
+    def _graph(self) -> "nx.DiGraph[str]":
+        graph: nx.DiGraph[str] = nx.DiGraph()
+        graph.add_nodes_from(self.network.by_key)
+        graph.add_edges_from((source.key, node.key) for node in self.network.nodes for source in node.sources)
+        return graph
+
+    def lineage(self, lower: Node, upper: Node) -> set[str]:
+        """The keys of `lower` and all that it depends on, and of `upper` and all that it feeds."""
+        return {lower.key, upper.key, *nx.ancestors(self._graph, lower.key), *nx.descendants(self._graph, upper.key)}
 
     def box_at(self, point: QPointF) -> Box | None:
         x, y, rects = point.x(), point.y(), self.rects

@@ -75,9 +75,9 @@ class RulePicture(Picture):
         if self.marks.deltas is not None:  # All that the case moved stays in view.
             return None
         if item and item.kind == "node" and (node := network.by_key.get(item.key)):
-            return {each.key for each in network.below(node) | network.above(node)}
+            return self.diagram.lineage(node, node)
         if item and item.kind == "rule" and (link := self.diagram.by_rule.get(item.key)) and not link.ghost:
-            return {each.key for each in network.below(link.source.node) | network.above(link.target.node)}
+            return self.diagram.lineage(link.source.node, link.target.node)
         return None
 
     @cached_property

@@ -1,0 +1,61 @@
+"""A race: two runs kept at the same epoch. It changes nothing in the project."""
+
+from time import perf_counter
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QTimer
+
+from app.training import BATCH_SECONDS, CASCADE_FACTOR, SPEEDS
+from model.project.run import Run
+from model.project.study import CascadeStudy, Frame, Study
+from views.race import RaceDialog
+
+if TYPE_CHECKING:
+    from app.workbench import Workbench
+
+
+class Race:
+    def __init__(self, bench: "Workbench", racers: list[tuple[Study, Run]]) -> None:
+        self.jobs, self.runs = bench.session.jobs, [run for _, run in racers]
+        self.frames: list[list[Frame[Any]]] = [[study.last] for study, _ in racers]
+        self.dialog = RaceDialog(
+            bench.window, [study.name for study, _ in racers], [each[0] for each in self.frames], len(SPEEDS)
+        )
+        self._factor = CASCADE_FACTOR if isinstance(racers[0][0], CascadeStudy) else 1
+        self._job, self._epoch, self._time = f"race {id(self)}", 0.0, perf_counter()
+        self._timer = QTimer(self.dialog, interval=40)
+        self._timer.timeout.connect(lambda: self._tick())  # noqa: PLW0108 (the lambda keeps this object alive)
+        self.dialog.finished.connect(self._stop)
+        self.dialog.speed.setValue(bench.runner.speed)
+        self.dialog.show_runs(self.frames)
+        self.dialog.show()
+        self._timer.start()
+
+    def _stop(self) -> None:
+        self._timer.stop()
+        self.jobs.cancel(self._job)
+
+    def _tick(self) -> None:
+        elapsed, self._time = perf_counter() - self._time, perf_counter()
+        lasts = [frames[-1] for frames in self.frames]
+        going = [last.state.epoch for last in lasts if not last.state.done]
+        if not going:
+            self._timer.stop()
+        elif not self.dialog.pause.isChecked() and self._job not in self.jobs.running:
+            goal = self._epoch = min(
+                self._epoch + elapsed * SPEEDS[self.dialog.speed.value()] * self._factor, min(going) + 60
+            )
+
+            def work(_progress: object) -> list[list[Frame[Any]]]:
+                return [
+                    run.advance(last, goal - last.state.epoch, BATCH_SECONDS)
+                    for run, last in zip(self.runs, lasts, strict=True)
+                ]
+
+            self.jobs.run(self._job, work, self._land)
+
+    def _land(self, batches: list[list[Frame[Any]]]) -> None:
+        for frames, batch in zip(self.frames, batches, strict=True):
+            frames.extend(batch)
+        if any(batches):
+            self.dialog.show_runs(self.frames)
