@@ -16,7 +16,10 @@ from .contestants import Contestant, Net, Rules, contest, standard
 from .experiment import Plot, Record, Report, Setup, Summary, Trial
 from .statistics import distinct, line, mean, p_text, paired_t, values, with_interval
 
-OVERLAP = "Intervals are 95% t intervals over the trials. Trials share cases, so intervals and p-values are on the hopeful side."
+OVERLAP = (
+    "Intervals are 95% t intervals over the trials. Trials share cases, so intervals and p-values are on the "
+    "hopeful side."
+)
 
 
 def _unseen(contestants: Sequence[Contestant], test: Table) -> Table:

@@ -165,7 +165,8 @@ def vowel_report(records: list[Record]) -> Report:
         plots,
         summaries,
         [
-            "A run's peak is its best epoch on its own test fold, as in the paper. That flatters it: it is no held-out figure."
+            "A run's peak is its best epoch on its own test fold, as in the paper. That flatters it: it is "
+            "no held-out figure."
         ],
     )
 

@@ -32,7 +32,8 @@ def promoter_report(records: list[Record]) -> Report:
     report = comparison(records)
     report.notes.insert(
         0,
-        "The paper's Figure 3 prints no figures. It claims that RAPTURE is significantly better than CF-KBANN, and above KBANN.",
+        "The paper's Figure 3 prints no figures. It claims that RAPTURE is significantly better than "
+        "CF-KBANN, and above KBANN.",
     )
     return report
 
@@ -102,8 +103,10 @@ def soybean_report(records: list[Record]) -> Report:
     report.summaries.append(Summary("Convergence and time", rows))
     report.notes[:0] = [
         "Revision starts from no rules here, because the expert's rules that the paper used could not be found.",
-        "A run converges if it gets every training case right, apart from contradictions. “With UPSTART” includes the last resort of joining tests.",
-        "The paper: no convergence past 150 cases without UPSTART, convergence up to 300 with it, less time, and no gain in accuracy.",
+        "A run converges if it gets every training case right, apart from contradictions. “With UPSTART” "
+        "includes the last resort of joining tests.",
+        "The paper: no convergence past 150 cases without UPSTART, convergence up to 300 with it, less time, "
+        "and no gain in accuracy.",
     ]
     return report
 
@@ -136,7 +139,10 @@ def logic_report(records: list[Record]) -> Report:
         )
         for name in names
     ]
-    note = "The cases are generated from the tasks' definitions, and all of them train. “With UPSTART” includes the last resort of joining tests."
+    note = (
+        "The cases are generated from the tasks' definitions, and all of them train. “With UPSTART” includes the "
+        "last resort of joining tests."
+    )
     return Report(
         [Plot("Tasks that no single test helps with", "", "training accuracy, %", lines, tasks)],
         [Summary("Parity and MONK", rows)],

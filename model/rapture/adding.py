@@ -94,7 +94,7 @@ def add_always_rules(new: Additions) -> None:
     """Give each class without rules a visible starting belief: the median CF of the classes that have some."""
     outputs = new.engine.network.outputs
     ruled = [index for index, node in enumerate(outputs) if node.rules]
-    start = round(float(np.median(new.scores[ruled].max(axis=0))), 4) if ruled else 0.0
+    start = round(float(np.median(new.scores[ruled].max(axis=0))), 4) if ruled else 0.5 * (len(outputs) == 1)
     for node, term in zip(outputs, new.terms, strict=True):
         if not node.rules and new.allowed(None, term):
             new.add(None, term, min(max(start, 0.0), 0.9))

@@ -139,7 +139,8 @@ def _told(new: Additions, rule: Rule, proposal: Proposal, fall: float, price: fl
     others = [(print_premise(each.test), each.gain) for each in proposal.runners_up if each.test != proposal.premise]
     return Event(
         Kind.ADDED,
-        f"Added: {print_link(rule)} (CF {brief(rule.cf)}), because {because if len(cases) else f'it makes close calls on {name} clearer'}.",
+        f"Added: {print_link(rule)} (CF {brief(rule.cf)}), because "
+        f"{because if len(cases) else f'it makes close calls on {name} clearer'}.",
         f"The loss fell by {brief(fall, 1)}, and a rule of this length must bring {brief(price, 1)}.",
         (rule.id,),
         new.table.case_names(cases[:NAMED_CASES]),

@@ -230,7 +230,10 @@ class RaptureTrainer:
                 stranded = sorted(going - gone - {index})
                 detail = f"{count(len(stranded), 'stranded rule')} went with it. " if stranded else ""
                 text = f"Deleted: {print_link(rules[index])}, because its CF fell to {brief(engine.cf[index], 3)}."
-                detail += f"Without it, {count(after, 'training case')} {'is' if after == 1 else 'are'} wrong; with it, {wrong}."
+                detail += (
+                    f"Without it, {count(after, 'training case')} {'is' if after == 1 else 'are'} wrong; with it, "
+                    f"{wrong}."
+                )
                 events.append(Event(Kind.DELETED, text, detail, tuple(rules[i].id for i in [index, *stranded])))
                 engine, wrong, gone = trial, after, going
         state = replace(state, phase=state.resort)

@@ -38,7 +38,7 @@ def _train_unit(new: Additions, name: str, active: Mask, matter: Mask, revise: R
 
 
 def _errors(new: Additions, engine: Engine) -> int:
-    return int((engine.predict(new.table).choice != new.truth).sum())
+    return int(np.count_nonzero(engine.predict(new.table).choice != new.truth))
 
 
 def add_hidden_terms(new: Additions, revise: Revise, index: int) -> None:
