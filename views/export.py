@@ -16,7 +16,7 @@ _LONGEST = 8000  # pixels
 
 def _paint(picture: Picture, device: QPaintDevice, bounds: QRectF) -> None:
     scale = min(device.width() / bounds.width(), device.height() / bounds.height())
-    with QPainter(device) as painter:
+    with theme.printing(), QPainter(device) as painter:
         painter.fillRect(0, 0, device.width(), device.height(), QColor(theme.colours.paper))
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
         painter.translate(device.width() / 2, device.height() / 2)

@@ -1,5 +1,8 @@
 """Colours and type. Blue is for and orange is against, everywhere."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Signal
@@ -21,6 +24,7 @@ CLASS_COLOURS = (
     "#44aa99",
     "#aa4499",
 )
+_ON_DARK = {"#5548b8": "#8f84f0", "#882255": "#e0457b", "#0072b2": "#2f86e0"}  # for those that would sink into it
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,10 @@ QTabWidget::pane {{ border: 0; border-top: 1px solid {line}; }}
 QTabBar::tab {{ padding: 6px 11px; border: 0; border-bottom: 2px solid transparent; color: {muted}; }}
 QTabBar::tab:selected {{ color: {ink}; border-bottom-color: {accent}; }}
 QTabBar::tab:focus {{ background: {node}; }}
+QCheckBox::indicator:unchecked {{
+    width: 12px; height: 12px; background: {paper}; border: 1px solid {muted}; border-radius: 2px;
+}}
+QCheckBox::indicator:unchecked:disabled {{ background: {panel}; border-color: {line}; }}
 QSplitter::handle {{ background: {line}; }}
 QTreeWidget, QListWidget, QTableView, QTextBrowser, QPlainTextEdit, QScrollArea {{ border: 0; }}
 QTableView::item {{ padding: 0 3px; }}
@@ -95,15 +103,29 @@ class Theme(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self.colours = LIGHT
+        self._colours = LIGHT
+        self._printing: set[int] = set()  # threads
         self.large = False  # for the room
         self._points = 0.0
+
+    @property
+    def colours(self) -> Colours:
+        return LIGHT if self._printing and threading.get_ident() in self._printing else self._colours
+
+    @contextmanager
+    def printing(self) -> Iterator[None]:
+        """Light colours for what this thread draws into a file, while the window keeps its own."""
+        self._printing.add(thread := threading.get_ident())
+        try:
+            yield
+        finally:
+            self._printing.discard(thread)
 
     def apply(self, *, dark: bool, large: bool = False) -> None:
         """Qt's own colour schemes do nothing on some platforms, so the palette is set in full."""
         app = QApplication.instance()
         assert isinstance(app, QApplication)
-        self.colours, self.large = (colours := DARK if dark else LIGHT), large
+        self._colours, self.large = (colours := DARK if dark else LIGHT), large
         if not self._points:
             app.setStyle("Fusion")
             self._points = app.font().pointSizeF()
@@ -147,7 +169,8 @@ def faded(colour: str, opacity: float) -> QColor:
 
 
 def class_colour(index: int) -> str:
-    return CLASS_COLOURS[index % len(CLASS_COLOURS)]
+    colour = CLASS_COLOURS[index % len(CLASS_COLOURS)]
+    return _ON_DARK.get(colour, colour) if theme.colours is DARK else colour
 
 
 def font(pixels: int = 13, *, bold: bool = False) -> QFont:

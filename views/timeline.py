@@ -180,8 +180,9 @@ class Timeline(QWidget):
 
     def picture(self, title: str) -> Picture:
         epochs, training, held, _ = self._columns()
+        scale, name = (100, "Accuracy, %") if self._measure == "Accuracy" else (1, self._measure)
         series = [
-            Series(name, epochs, 100 * values, bold=True)
-            for name, values in (("training", training), ("held-out", held))
+            Series("training", epochs, scale * training, bold=True, colour="ink"),
+            Series("held-out", epochs, scale * held, bold=True, colour="held_out"),
         ]
-        return Chart(title, "epoch", f"{self._measure}, %", series)
+        return Chart(title, "epoch", name, series)

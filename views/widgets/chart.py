@@ -30,6 +30,7 @@ class Series:
     y: Floats
     spread: Floats | None = None  # half the width of an interval
     bold: bool = False
+    colour: str = ""  # the name of one of the theme's colours, in place of the next class colour
 
 
 class Chart(Picture):
@@ -43,16 +44,22 @@ class Chart(Picture):
         series: Sequence[Series],
         groups: Sequence[str] = (),
         height: float = 330,
+        width: float = 760,
     ) -> None:
         self.title, self.x_name, self.y_name, self.groups = title, x_name, y_name, groups
-        self.series = [each for each in series if len(each.x)]
-        self.bounds = QRectF(0, 0, 760, height)
-        self.plot = QRectF(62, 30, 500, height - 74)
+        self.series = [each for each in series if np.isfinite(each.y).any()]
+        self.bounds = QRectF(0, 0, width, height)
+        self.plot = QRectF(62, 30, width - 260, height - 74)
         xs = np.concatenate([np.empty(0), *(each.x for each in self.series)])
         ys = np.concatenate([np.empty(0), *(each.y for each in self.series)])
+        if groups:  # Whiskers are shown whole.
+            ends = (each.y + way * each.spread for each in self.series if each.spread is not None for way in (1, -1))
+            ys = np.concatenate([ys, *ends])
         ys = ys[np.isfinite(ys)]
         self._x = (-0.5, len(groups) - 0.5) if groups else _range(xs, 0.02)
         self._y = _range(ys, 0.12)
+        widths = [np.nan_to_num(each.spread).mean() for each in self.series if each.spread is not None]
+        self._banded = max(widths, default=0) < (self._y[1] - self._y[0]) / 2  # Wider bands would cover the plot.
 
     def _point(self, x: float, y: float) -> QPointF:
         across, up = (x - self._x[0]) / (self._x[1] - self._x[0]), (y - self._y[0]) / (self._y[1] - self._y[0])
@@ -60,9 +67,13 @@ class Chart(Picture):
 
     def paint(self, painter: QPainter, _zoom: float, _visible: QRectF) -> None:
         self._axes(painter)
+        if not (self._banded or self.groups):
+            corner = QRectF(self.plot.right() + 12, self.plot.bottom() + 22, 186, 16)
+            write(painter, corner, "Intervals too wide to draw", 11, theme.colours.muted)
         step = min(20.0, self.plot.height() / max(len(self.series), 1))
         for index, series in enumerate(self.series):
-            pen = QPen(QColor(class_colour(index)), 3 if series.bold else 1.7, _STYLES[0 if series.bold else index % 4])
+            colour = getattr(theme.colours, series.colour) if series.colour else class_colour(index)
+            pen = QPen(QColor(colour), 3 if series.bold else 1.7, _STYLES[0 if series.bold else index % 4])
             painter.save()
             painter.setClipRect(self.plot.adjusted(-5, -5, 5, 5))
             self._series(painter, series, pen, (index + 0.5) / len(self.series) - 0.5)
@@ -83,9 +94,10 @@ class Chart(Picture):
             painter.setPen(QPen(pen.color(), 1.6))
             painter.drawLines([QLineF(top, bottom) for top, bottom in zip(above, below, strict=True)])
         else:
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(faded(pen.color().name(), 0.13))
-            painter.drawPolygon(above + below[::-1])
+            if self._banded:
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(faded(pen.color().name(), min(0.13, 0.6 / len(self.series))))
+                painter.drawPolygon(above + below[::-1])
             painter.setPen(pen)
             painter.drawPolyline(points)
         if self.groups or len(points) < 12:
