@@ -1,5 +1,6 @@
 """Lessons: plain files of short steps that run on the live model."""
 
+import operator
 import re
 import tomllib
 from collections.abc import Mapping
@@ -15,7 +16,16 @@ from .files import read_text
 from .method import Method
 from .words import as_number, brief, fold, percent
 
+LESSONS = RESOURCES / "lessons"
 Facts = Mapping[str, float | str]
+_OPERATORS = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "<": operator.lt,
+    "<=": operator.le,
+}
 _CONDITION = re.compile(r"(.+?) (>=|<=|>|<|!=|=) (.+)")
 
 
@@ -30,6 +40,7 @@ class Step(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     until: str = ""  # a condition that ends the step; without one, the reader presses Next
     choices: list[Choice] = []
     reveal: bool = False  # says whether the last prediction was right
+    keep: dict[str, str] = {}  # new names for facts, which keep the values that they have as the step ends
 
 
 class Lesson(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -41,6 +52,7 @@ class Lesson(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     cascade: bool = False  # whether a cascade on the same cases is added
     method: Method = Method.PAPER
     held_out: Annotated[float, msgspec.Meta(ge=0, lt=1)] | None = None
+    speed: Annotated[int, msgspec.Meta(ge=0, le=9)] | None = None  # the notch of the Speed slider
 
 
 def read_lesson(path: Path) -> Lesson:
@@ -58,23 +70,21 @@ def read_lesson(path: Path) -> Lesson:
 
 @cache
 def bundled_lessons() -> dict[str, Lesson]:
-    paths = sorted((RESOURCES / "lessons").glob("*.lesson"))
-    return {path.stem: msgspec.convert(tomllib.loads(path.read_text("utf-8")), Lesson) for path in paths}
+    return {path.stem: read_lesson(path) for path in sorted(LESSONS.glob("*.lesson"))}
 
 
 def holds(condition: str, facts: Facts) -> bool:
-    """Comparisons joined by `and`. The right side is a number, a word, or another fact."""
-    for part in condition.split(" and "):
-        name, op, other = _CONDITION.findall(part.strip())[0]
-        left, right = facts.get(fold(name)), facts.get(fold(other), other)
-        if isinstance(right, str) and not isinstance(left, str):
-            right = number if (number := as_number(right)) is not None else float("nan")
-        if left is None or isinstance(left, str) != isinstance(right, str):
-            return False
-        a, b = (fold(left), fold(str(right))) if isinstance(left, str) else (round(left, 9), round(float(right), 9))
-        if not {"=": a == b, "!=": a != b, ">": a > b, ">=": a >= b, "<": a < b, "<=": a <= b}[op]:  # type: ignore[operator]
-            return False
-    return True
+    """Comparisons joined by `and`. A word is compared with a word, and a figure with a number or another fact."""
+    return all(_compare(*_CONDITION.findall(part.strip())[0], facts=facts) for part in condition.split(" and "))
+
+
+def _compare(name: str, op: str, other: str, *, facts: Facts) -> bool:
+    left, right = facts.get(fold(name)), facts.get(fold(other), as_number(other))
+    if isinstance(left, str):
+        return op in ("=", "!=") and (fold(left) == fold(other)) == (op == "=")
+    if left is None or right is None or isinstance(right, str):
+        return left is not None and op == "!="
+    return bool(_OPERATORS[op](round(left, 9), round(right, 9)))
 
 
 def fill(text: str, facts: Facts) -> str:
@@ -82,6 +92,8 @@ def fill(text: str, facts: Facts) -> str:
 
     def figure(match: re.Match[str]) -> str:
         value = facts.get(fold(match[1]), "–")
+        if isinstance(value, int) and not match[2]:
+            return f"{value:,}"
         return value if isinstance(value, str) else percent(value) if match[2] else brief(value, 3)
 
     return re.sub(r"\{([^{}%]+)(%?)\}", figure, " ".join(text.split()))

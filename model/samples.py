@@ -58,12 +58,16 @@ def add_lesson(project: Project, lesson: Lesson, folder: Path) -> tuple[Project,
     if lesson.sample:
         project, id_ = add_sample(project, lesson.sample)
         data = project.studies[id_].data
+        for key, study in project.studies.items():  # The lesson says what to do.
+            project = project.with_study(key, replace(study, hint=""))
         if lesson.held_out is not None:
             project = change_dataset(project, data, replace(project.datasets[data], split=Split(lesson.held_out)))
     else:
         base, data = parse_rules(lesson.rules), ""
         if lesson.data:
-            table = read_table(folder / Path(lesson.data).name, expected=expected_by(base)).table
+            beside, bundled = (each / Path(lesson.data).name for each in (folder, SAMPLES))
+            path = bundled if bundled.exists() and not beside.exists() else beside
+            table = read_table(path, expected=expected_by(base)).table
             project, data = project.add_dataset(Dataset(table, Split(lesson.held_out or 0)))
         project, id_ = new_rule_study(project, lesson.title, base, data, RaptureSettings(method=lesson.method))
     if lesson.cascade:

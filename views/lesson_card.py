@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy
 
-from views.widgets.parts import Slot, button, column, label, row
+from views.widgets.parts import Slot, button, column, describe, label, row
 
 
 class LessonCard(QFrame):
@@ -33,10 +33,13 @@ class LessonCard(QFrame):
     ) -> None:
         self.title.setText(title)
         self.text.setText(text)
+        self.text.setMinimumHeight(0)  # or the height for the width could never fall
         self.text.setMinimumHeight(self.text.heightForWidth(max(self.width() - 24, 200)))
         self.place.setText(f"Step {place[0]} of {place[1]}")
-        self.next.setVisible(not (waiting or choices))
-        self.next.setText("Finish" if place[0] == place[1] else "Next")
+        self.next.setVisible(not choices)
+        self.next.setText("Skip" if waiting else "Finish" if place[0] == place[1] else "Next")
+        self.next.setFlat(waiting)
+        describe(self.next, self.next.text(), "Go on without doing this" if waiting else "")
         if choices != self._offered:
             self._offered = choices
             self.choices = [button(each, partial(self.predicted.emit, index)) for index, each in enumerate(choices)]

@@ -10,7 +10,7 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication
 
 from app.files.dialogs import ask_to_open
-from app.files.importing import Done, Importing, nothing
+from app.files.importing import Done, Importing
 from app.files.table_import import Purpose, TableImport
 from model.cascade.file import read_cascade
 from model.cascade.network import Cascade
@@ -67,12 +67,9 @@ class Opening:
         self.bench.show_tab("Network")
 
     def open_sample(self, name: str) -> None:
-        self.bench.lessons.end()
-        self.open_prepared(partial(add_sample, name=name))
-
-    def open_prepared(self, make: Callable[[Project], tuple[Project, str]], then: Done = nothing) -> None:
         """A sample joins any work that is open, and takes the place of one that was only looked at."""
-        session = self.session
+        self.bench.lessons.end()
+        session, make = self.session, partial(add_sample, name=name)
 
         def show(made: tuple[Project, str]) -> None:
             self.bench.text.widget.editor.flush()
@@ -80,9 +77,18 @@ class Opening:
                 self._add("Open sample", make)
             else:
                 self._start(*made)
-            then()
 
         session.jobs.run("Opening", lambda _: make(Project()), show, self.refuse)
+
+    def open_alone(self, make: Callable[[Project], tuple[Project, str]], then: Done) -> None:
+        """In a project of its own, where the names are the ones that a lesson speaks of."""
+
+        def show(made: tuple[Project, str]) -> None:
+            if self._may_discard():
+                self._start(*made)
+                then()
+
+        self.session.jobs.run("Opening", lambda _: make(Project()), show, self.refuse)
 
     def new_project(self) -> None:
         if self._may_discard():

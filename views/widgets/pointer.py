@@ -1,8 +1,11 @@
 """A frame drawn round the control that a lesson speaks of."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
 
 from views.theme import theme
 
@@ -11,13 +14,13 @@ class Pointer(QWidget):
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
         self.target: QWidget | None = None
-        self._part: QRect | None = None
+        self._part: Callable[[], QRect | None] | None = None
         self._timer = QTimer(self, interval=200)  # The control may move.
         self._timer.timeout.connect(self._follow)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.hide()
 
-    def point_at(self, target: QWidget | None, part: QRect | None = None) -> None:
+    def point_at(self, target: QWidget | None, part: Callable[[], QRect | None] | None = None) -> None:
         self.target, self._part = target, part
         self._follow()
         if target is None:
@@ -26,13 +29,15 @@ class Pointer(QWidget):
             self._timer.start()
 
     def _follow(self) -> None:
-        self.setVisible(self.target is not None and self.target.isVisible())
-        if self.target is not None:
-            part = self._part or self.target.rect()
-            self.setGeometry(
-                QRect(self.target.mapTo(self.window(), part.topLeft()), part.size()).adjusted(-2, -2, 2, 2)
-            )
-            self.raise_()
+        target, part = self.target, None
+        if target is not None and isValid(target) and target.isVisible():  # A form may have been built anew.
+            part = self._part() if self._part else target.rect()
+            part = part and part & target.visibleRegion().boundingRect()
+            if part:
+                frame = QRect(target.mapTo(self.window(), part.topLeft()), part.size()).adjusted(-4, -4, 4, 4)
+                self.setGeometry(frame & self.window().rect())
+                self.raise_()
+        self.setVisible(bool(part))
 
     def paintEvent(self, _event: QPaintEvent) -> None:
         with QPainter(self) as painter:
