@@ -13,7 +13,9 @@ from model.errors import InputError
 from model.experiments.experiment import Experiment, Record, Report, Setup, record_rows, run_trials
 from model.progress import Progress
 from model.project.study import CascadeStudy, RuleStudy
+from model.words import count
 from views.experiments import ExperimentsDialog
+from views.theme import theme
 
 if TYPE_CHECKING:
     from app.workbench import Workbench
@@ -35,6 +37,14 @@ class _Outcome:
     report: Report = field(default_factory=Report)
     progress: tuple[int, int] = (0, 0)
     problem: str = ""
+    how: str = ""  # the settings that it was started with
+
+    def extent(self, *, running: bool) -> str:
+        done, total = self.progress
+        if not self.records:
+            return ""
+        part = "" if done == total else f"{'So far' if running else 'Cancelled after'} {done} of "
+        return f"{self.how}. {part}{count(total, 'trial')}."
 
 
 class Experiments:
@@ -72,8 +82,11 @@ class Experiments:
             jobs.cancel(JOB)
         else:
             experiment, self._running = self.experiments[name], name
-            outcome = self.outcomes[name] = _Outcome()
-            setup = self._setup(experiment)
+            setup, study = self._setup(experiment), self.bench.session.study
+            how = f"A {'quick' if setup.quick else 'full'} run with seed {setup.seed}"
+            outcome = self.outcomes[name] = _Outcome(
+                how=how + (f", on “{study.name}”" if setup.table and study else "")
+            )
 
             def fail(error: InputError) -> None:
                 outcome.problem = error.cause
@@ -92,18 +105,21 @@ class Experiments:
         experiment, outcome = self.experiments[name], self.outcomes[name]
         running = self._running == name and JOB in self.bench.session.jobs.running
         about = experiment.about + (f" It runs on “{study.name}”." if experiment.own and study else "")
-        state = (about, outcome.report, outcome.progress if running else None, outcome.problem)
-        if (key := (*state[::2], id(outcome.report), outcome.problem)) != self._shown:
+        report, state = outcome.report, (outcome.progress if running else None, outcome.problem)
+        extent = outcome.extent(running=running)
+        if (key := (about, id(report), state, extent, theme.colours)) != self._shown:
             self._shown = key
-            self.dialog.show_state(*state)
+            self.dialog.show_state(about, report, *state, extent)
 
 
 def _run(experiment: Experiment, setup: Setup, outcome: _Outcome, progress: Progress) -> None:
     trials, due = experiment.trials(setup), 0.0
     outcome.progress = 0, len(trials)
+    records: list[Record] = []
     with closing(run_trials(trials, in_process=False)) as results:
-        for done, records in enumerate(results, start=1):
+        for done, more in enumerate(results, start=1):
             progress(done / len(trials))
-            outcome.records, outcome.progress = outcome.records + records, (done, len(trials))
-            if perf_counter() > due or done == len(trials):
-                outcome.report, due = experiment.report(outcome.records), perf_counter() + 0.7
+            records = records + more
+            if perf_counter() > due or done == len(trials):  # The plot, the count and the saved figures agree.
+                outcome.report, outcome.records = experiment.report(records), records
+                outcome.progress, due = (done, len(trials)), perf_counter() + 0.7

@@ -1,5 +1,6 @@
 """A race: two runs kept at the same epoch. It changes nothing in the project."""
 
+from threading import Lock
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 class Race:
     def __init__(self, bench: "Workbench", racers: list[tuple[Study, Run]]) -> None:
         self.jobs, self.runs = bench.session.jobs, [run for _, run in racers]
+        self._turn = Lock()  # A dropped batch may still be finishing with the runs.
         self.frames: list[list[Frame[Any]]] = [[study.last] for study, _ in racers]
         self.dialog = RaceDialog(
             bench.window, [study.name for study, _ in racers], [each[0] for each in self.frames], len(SPEEDS)
@@ -26,9 +28,17 @@ class Race:
         self._timer = QTimer(self.dialog, interval=40)
         self._timer.timeout.connect(lambda: self._tick())  # noqa: PLW0108 (the lambda keeps this object alive)
         self.dialog.finished.connect(self._stop)
+        self.dialog.again_wanted.connect(self._start)
         self.dialog.speed.setValue(bench.runner.speed)
-        self.dialog.show_runs(self.frames)
+        self._start()
         self.dialog.show()
+
+    def _start(self) -> None:
+        self._stop()
+        self.frames = [frames[:1] for frames in self.frames]
+        self._epoch, self._time = 0.0, perf_counter()
+        self.dialog.pause.setChecked(False)
+        self.dialog.show_runs(self.frames)
         self._timer.start()
 
     def _stop(self) -> None:
@@ -47,10 +57,11 @@ class Race:
             )
 
             def work(_progress: object) -> list[list[Frame[Any]]]:
-                return [
-                    run.advance(last, goal - last.state.epoch, BATCH_SECONDS)
-                    for run, last in zip(self.runs, lasts, strict=True)
-                ]
+                with self._turn:
+                    return [
+                        run.advance(last, goal - last.state.epoch, BATCH_SECONDS)
+                        for run, last in zip(self.runs, lasts, strict=True)
+                    ]
 
             self.jobs.run(self._job, work, self._land)
 

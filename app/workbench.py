@@ -252,7 +252,11 @@ class Workbench(QObject):
 
     def show_experiments(self) -> None:
         from app.experiments import Experiments, load_experiments  # noqa: PLC0415 (rarely needed)
+        from views.experiments import ExperimentsDialog  # noqa: PLC0415
 
+        if shown := next((each for each in self.window.findChildren(ExperimentsDialog) if each.isVisible()), None):
+            shown.activateWindow()  # A second one would cancel the first one's work.
+            return
         self.session.jobs.run("Loading", load_experiments, partial(Experiments, self))
 
     def race(self) -> None:
@@ -264,8 +268,9 @@ class Workbench(QObject):
         HelpDialog(self.window).show()
 
     def show_shortcuts(self) -> None:
+        listed = [each for each in self.menus.listed.values() if each.keys and each.menu]
         HelpDialog(
-            self.window, [(each.keys, each.title) for each in self.menus.listed.values() if each.keys and each.menu]
+            self.window, [(each.keys, " ▸ ".join([*each.menu.split("/"), each.title])) for each in listed]
         ).show()
 
     def close(self) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from html import escape
 
-from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QCheckBox, QDialog, QListWidget, QProgressBar, QWidget
 
@@ -43,8 +43,8 @@ class Stack(Picture):
             painter.translate(0, chart.bounds.height())
 
 
-def _report_html(report: Report) -> str:
-    html = ""
+def _report_html(report: Report, extent: str) -> str:
+    html = paragraph(extent or "Tables of the results appear here.", theme.colours.muted, above=0)
     for title, (headings, *rows) in report.summaries:
         head = "".join(f'<td style="color: {theme.colours.muted}">{escape(cell)}</td>' for cell in headings)
         body = "".join(f"<tr>{''.join(f'<td>{escape(cell)}</td>' for cell in each)}</tr>" for each in rows)
@@ -68,12 +68,13 @@ class ExperimentsDialog(QDialog):
         self.list.addItems([each.title for each in experiments.values()])
         self.list.setSpacing(3)
         self.list.setCurrentRow(0)
-        self.list.setAccessibleName("Experiments")
+        describe(self.list, "Experiments", "Those on your cases use the model that is on show in the main window")
         self.about, self.problem = label(), label(role="error")
         self.quick, self.seed = QCheckBox("Quick"), spin_box("Seed", 0, 9999, lambda _: None)
         describe(self.quick, "Quick", "Fewer trials, for a first look")
         self.run = button("Run", self.run_wanted.emit, "Run the experiment, or cancel it")
         self.progress, self.plots = QProgressBar(), Choice("Plot", width=24)
+        describe(self.progress, "Trials finished")
         self.progress.setFormat("%v of %m trials")
         self.exports = [
             button("Save figures…", self.table_wanted.emit, "Save a row for each trained model, as CSV or a workbook"),
@@ -81,14 +82,15 @@ class ExperimentsDialog(QDialog):
         ]
         self.canvas, self.text = Canvas("Plot"), Prose("Results")
         controls = row(
-            self.run, self.quick, label("Seed", wrap=False), self.seed, self.progress, self.plots, None, *self.exports
+            *(self.run, self.quick, label("Seed", wrap=False), self.seed, self.progress, self.plots, None),
+            *(*self.exports, button("Close", self.reject, "Close, and cancel any experiment that is running")),
         )
         results = splitter("experiment", (self.canvas, 330), (self.text, 250), vertical=True)
         right = column(self.about, controls, self.problem, results, margin=8)
         right.setStretchFactor(results, 1)
         self.setLayout(column(splitter("experiments", (self.list, 220), (holder(right), 1000))))
         self.plots.chosen.connect(self._show_plot)
-        self.resize(1240, 690)
+        self.resize(parent.size().boundedTo(QSize(1300, 860)) - QSize(60, 60))
 
     @property
     def name(self) -> str:
@@ -102,13 +104,16 @@ class ExperimentsDialog(QDialog):
         )
         self.canvas.show_picture(chart_of(self.report.plots[self.plots.currentIndex()]) if self.report.plots else empty)
 
-    def show_state(self, about: str, report: Report, progress: tuple[int, int] | None, problem: str) -> None:
-        """`progress` counts the trials, while the experiment runs."""
+    def show_state(
+        self, about: str, report: Report, progress: tuple[int, int] | None, problem: str, extent: str
+    ) -> None:
+        """`progress` counts the trials, while the experiment runs. `extent` says what the report rests on."""
         self.report = report
         self.about.setText(about)
         self.problem.setText(problem)
         self.problem.setVisible(bool(problem))
         self.run.setText("Cancel" if progress else "Run")
+        self.run.setAccessibleName(self.run.text())
         self.progress.setVisible(progress is not None)
         self.progress.setMaximum(progress[1] if progress else 1)
         self.progress.setValue(progress[0] if progress else 0)
@@ -116,5 +121,5 @@ class ExperimentsDialog(QDialog):
         self.plots.setVisible(len(report.plots) > 1)
         for each in self.exports:
             each.setEnabled(bool(report.plots))
-        self.text.show_html(_report_html(report))
+        self.text.show_html(_report_html(report, extent))
         self._show_plot()

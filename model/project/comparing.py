@@ -44,6 +44,8 @@ def racers(project: Project, id_: str) -> list[tuple[Study, Run]]:
         project, other = new_rule_study(project, "Without rules", RuleBase(), study.data, study.settings)
     else:
         assert isinstance(study, CascadeStudy)
+        if study.settings.rules is not None:
+            raise InputError("A KBANN network cannot do without its rules. Race the rule base that it came from.")
         if not project.cascade_settings(study).offers:
             raise InputError("A race needs prior knowledge on one side. Offer this cascade a source first.")
         project, other = new_cascade_study(project, "Without sources", study.data, study.settings)

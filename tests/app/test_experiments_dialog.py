@@ -1,0 +1,64 @@
+"""Experiments in the window: a quick one on the user's cases, its exports, and cancelling."""
+
+import csv
+from pathlib import Path
+
+import pytest
+from driver import Driver
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from test_saving import answering
+
+from model.experiments.experiment import run_trials
+from views.experiments import ExperimentsDialog
+
+
+@pytest.fixture
+def dialog(driver: Driver, monkeypatch: pytest.MonkeyPatch) -> ExperimentsDialog:
+    """Trials run in this process, because workers take many seconds to start."""
+    monkeypatch.setattr("app.experiments.run_trials", lambda trials, **_: run_trials(trials, 1))
+    driver.open_sample("zoo")
+    driver.keys("Ctrl+Shift+E")
+    return driver.dialog(ExperimentsDialog)
+
+
+def choose(driver: Driver, dialog: ExperimentsDialog, name: str) -> None:
+    driver.click(dialog.list, dialog.list.visualItemRect(dialog.list.item(dialog.names.index(name))).center())
+
+
+def test_the_users_cases_are_cross_validated_and_exported(
+    driver: Driver, dialog: ExperimentsDialog, tmp_path: Path
+) -> None:
+    choose(driver, dialog, "cross-validation")
+    driver.press("Quick", dialog)
+    driver.press("Run", dialog)
+    driver.until(lambda: dialog.run.text() == "Run" and dialog.report.plots)
+    told = dialog.text.toPlainText()
+    assert told.startswith("A quick run with seed 0, on “Zoo guesses”.")
+    assert all(name in told for name in ("unrevised rules", "random forest"))
+    for title, name in (("Save figures…", "out.csv"), ("Save picture…", "out.svg")):
+        with answering(tmp_path / name):
+            driver.press(title, dialog)
+            driver.until((tmp_path / name).exists)
+    with (tmp_path / "out.csv").open(encoding="utf-8-sig") as file:
+        assert {row["learner"] for row in csv.DictReader(file)} == {each.name for each in dialog.canvas.picture.series}
+    assert "random forest" in (tmp_path / "out.svg").read_text("utf-8")
+
+
+def test_a_cancelled_experiment_says_how_far_it_came(driver: Driver, dialog: ExperimentsDialog) -> None:
+    choose(driver, dialog, "spirals")
+    QTest.mouseClick(dialog.run, Qt.MouseButton.LeftButton)
+    driver.until(lambda: dialog.report.plots)
+    assert dialog.progress.isVisible()
+    driver.press("Cancel", dialog)
+    assert not dialog.progress.isVisible()
+    assert "Cancelled after" in dialog.text.toPlainText()
+
+
+def test_an_experiment_says_what_it_lacks_and_the_dialog_opens_once(driver: Driver, dialog: ExperimentsDialog) -> None:
+    choose(driver, dialog, "transfer")
+    driver.press("Run", dialog)
+    driver.until(dialog.problem.isVisible)
+    assert "needs a source" in dialog.problem.text()
+    driver.act("experiments")
+    assert driver.find(ExperimentsDialog) is dialog
