@@ -65,7 +65,9 @@ class CascadeInspectorPanel(Panel[CascadeInspector]):
         page.title.setText(title)
         show_text(page.text, "\n".join(lines))
         page.regions.show_picture(
-            RegionsPicture(plane, regions, 200, legend=False, stacked=True) if plane and regions else None
+            RegionsPicture(plane, regions, 200, legend=False, stacked=True)
+            if plane and plane.graded and regions
+            else None
         )
         show_text(page.weights_title, weights[0] if weights else "")
         page.weights.show_picture(weights[1] if weights else None)
@@ -144,18 +146,21 @@ class CascadeInspectorPanel(Panel[CascadeInspector]):
     def _show_overview(self) -> None:
         session, page, study = self.session, self.widget, self.study
         shape, plane = self.view.state.shape, self.view.plane
-        sizes = (len(shape.inputs), "input"), (len(shape.units), "recruit"), (len(shape.outputs), "output")
+        grows = study.settings.rules is None  # A KBANN network has its units from the rules.
+        unit = "recruit" if grows else "hidden unit"
+        sizes = (len(shape.inputs), "input"), (len(shape.units), unit), (len(shape.outputs), "output")
         lines = [", ".join(count(*size) for size in sizes) + "."]
         if session.dataset is None:
             lines.append("It has no cases here. Open a table to score it, or offer it to another cascade.")
         elif (case := session.case) and (found := predictions(session, case.table, "answer")):
             lines.append(f"{case.name} is answered “{found.answer(0)}”.")
+        what = "The fit" if shape.scale else "Regions"
         self._show(
             study.name,
             lines,
-            [self.view.regions(plane, "Regions, with the training cases")] if plane else [],
+            [self.view.regions(plane, f"{what}, with the training cases")] if plane else [],
             None,
-            page.sources,
+            page.sources if grows else None,
             page.settings,
         )
         others = [(id_, each) for id_, each in session.project.studies.items() if id_ != session.current]
@@ -166,5 +171,6 @@ class CascadeInspectorPanel(Panel[CascadeInspector]):
                 if each.offerable or (isinstance(each, CascadeStudy) and each.data)
             ]
         )
+        page.recruits.setEnabled(grows)
         set_quietly(page.recruits, study.settings.max_recruits)
         set_quietly(page.seed, study.settings.seed)

@@ -115,9 +115,10 @@ class RegionsPanel(Panel[RegionsTab]):
         tab.across.offer(names, plane.x)
         tab.up.offer([*names, (None, "(nothing)")], plane.y)
         panels = source_regions(view) or [
-            view.regions(plane, f"Epoch {view.state.epoch}, with the training cases. {plane.held_text()}")
+            view.regions(plane, f"Epoch {view.state.epoch:,}, with the training cases. {plane.held_text()}")
         ]
-        tab.show_picture(RegionsPicture(plane, panels))
+        picture = RegionsPicture(plane, panels)
+        tab.show_picture(picture, refit=picture.bounds != tab.picture.bounds)
 
 
 def source_regions(view: CascadeView) -> list[Regions]:
@@ -126,12 +127,13 @@ def source_regions(view: CascadeView) -> list[Regions]:
     index = view.path[0] if view.path else int(item.key) if item and item.kind == "unit" else len(top.units)
     if plane is None or index >= len(top.units) or (source := top.units[index].source) is None:
         return []
-    classes = () if isinstance(source, Cascade) and source.scale else source.outputs
+    scale = source.scale if isinstance(source, Cascade) else None
+    classes, (mean, spread) = () if scale else source.outputs, scale or (0, 1)
     own = source.forward(own_inputs(top, index, plane.points))[0]
     wired = view.rows(plane)[top.units[index].first : top.units[index].end]
     return [
-        Regions(f"{source.name} as it was trained", own, classes),
-        Regions(f"{source.name} as wired in", wired, classes),
+        Regions(f"{source.name} as it was trained", own * spread + mean, classes),
+        Regions(f"{source.name} as wired in", wired * spread + mean, classes),
     ]
 
 
@@ -146,15 +148,20 @@ class ContestsPanel(Panel[ContestsTab]):
         found, tab = contests(self.session.frames), self.widget
         tab.show_contests([f"{index + 1}: {each.winner_name}" for index, each in enumerate(found)])
         if not found:
-            tab.canvas.show_picture(
-                Message("Each input phase is a contest between candidates.\nPress Run to see the first.")
-            )
+            if self.session.project.cascade_study(self.session.current).settings.rules is not None:
+                text = "A KBANN network has its units from the rules, so it holds no contests."
+            elif self.session.frame.state.done:
+                text = "This cascade finished without a contest."
+            else:
+                text = "Each input phase is a contest between candidates.\nPress Run to see the first."
+            tab.canvas.show_picture(Message(text))
             tab.outcome.setText("")
             return
         contest = found[tab.contests.currentRow()]
         epochs, scores = contest.scores()
-        series = [Series(name, epochs, scores[:, i], bold=i == contest.winner) for i, name in enumerate(contest.names)]
-        tab.canvas.show_picture(
-            Chart(f"Contest {tab.contests.currentRow() + 1}", "epoch", "score G", series, height=400)
-        )
+        at_once = len(epochs) == 1  # There is no curve to draw, so the scores stand side by side.
+        across, groups = (0 * epochs, [f"{epochs[0]:,.0f}"]) if at_once else (epochs, [])
+        series = [Series(name, across, scores[:, i], bold=i == contest.winner) for i, name in enumerate(contest.names)]
+        title = f"Contest {tab.contests.currentRow() + 1}"
+        tab.canvas.show_picture(Chart(title, "epoch", contest.measure, series, groups, height=400))
         tab.outcome.setText(contest.outcome())

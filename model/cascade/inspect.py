@@ -55,11 +55,18 @@ def wiring_lines(cascade: Cascade, index: int, most: int = 3) -> list[str]:
     assert unit.source is not None
     for theirs, scaled, weights in zip(unit.source.inputs, unit.weights, wiring_in_units(cascade, index), strict=True):
         strongest = [i for i in 1 + np.argsort(-np.abs(scaled[1:]))[:most] if weights[i]]
-        terms = [f"{weights[i]:+.3g} × {names[i]}" for i in strongest]
-        rest = ["+ …"] * bool(np.count_nonzero(weights[1:]) > most)
-        text = " ".join([*terms, f"{round(weights[0], 3):+.3g}", *rest]).removeprefix("+")
-        lines.append(f"its {theirs.name} = " + text.replace(" +", " + ").replace(" -", " − ").replace("+  ", "+ "))
+        terms = [(weights[i], f" × {_operand(names[i])}") for i in strongest]
+        terms += [(round(weights[0], 3), "")] if round(weights[0], 3) or not terms else []
+        parts = [f"{'−' if weight < 0 else '+'} {abs(weight):.3g}{name}" for weight, name in terms]
+        text = " ".join(parts + ["+ …"] * bool(np.count_nonzero(weights[1:]) > most))
+        text = text.removeprefix("+ ").removeprefix("1 × ") if text.startswith("+") else f"−{text[2:]}"
+        same = text == _operand(theirs.name)
+        lines.append(f"its {_operand(theirs.name)} " + ("is handed on unchanged" if same else f"= {text}"))
     return lines
+
+
+def _operand(name: str) -> str:
+    return f"({name})" if " " in name else name
 
 
 def accuracy_without(cascade: Cascade, index: int, training: Table, table: Table) -> float:
@@ -88,6 +95,12 @@ class Plane:
 
     def values(self, axis: int) -> Floats:
         return self.inputs[axis].read(self.table)
+
+    @cached_property
+    def graded(self) -> bool:
+        """Whether the cases spread along the first axis. Those of a yes-or-no input pile up at its ends."""
+        values = self.values(self.x)
+        return len(np.unique(values[~np.isnan(values)])) > 2
 
     def extent(self, axis: int) -> tuple[float, float]:
         values = self.values(axis)

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 
 import numpy as np
 
 from ..arrays import Floats
 from ..cascade.trainer import CascadeState
-from ..words import percent
-from .study import Frame
+from ..words import brief, percent
+from .study import Frame, approximates
 
 Frames = Sequence[Frame[CascadeState]]
 
@@ -37,6 +38,13 @@ class PastContest:
         winner = self.winner
         return self.names[winner] if winner is not None else "no recruit" if self.after else "under way"
 
+    @property
+    def measure(self) -> str:
+        """The regularized method's sources compete at once, and by another score than trained candidates."""
+        state = self.during[-1].state
+        at_once = state.plan is not None and state.contest and all(group.source for group in state.contest.pool.groups)
+        return "fall in loss on unseen cases" if at_once else "score G"
+
     def scores(self) -> tuple[Floats, Floats]:
         """The epochs, and each candidate's score at each."""
         epochs = np.array([frame.state.epoch for frame in self.during], float)
@@ -50,13 +58,17 @@ class PastContest:
                 if self.after
                 else "To recruit another candidate, pause, and select it in the Network tab."
             )
-        best, then = before.state.contest.best_scores, self.after[-1]
-        rival = max((i for i in range(len(best)) if i != winner), key=lambda i: best[i], default=winner)
+        best, size = before.state.contest.best_scores, len(self.after[0].state.shape.units)
+        then = [frame for frame in self.after if len(frame.state.shape.units) >= size][-1]
+        rival = max((i for i in range(len(best)) if i != winner), key=lambda i: best[i], default=None)
+        against = "" if rival is None else f", against {best[rival]:.3g} for {self.names[rival]}"
+        measure, shown = ("R²", partial(brief, decimals=3)) if approximates(before) else ("the accuracy", percent)
         return (
-            f"{self.names[winner]} was recruited with {best[winner]:.3g}, "
-            f"against {best[rival]:.3g} for {self.names[rival]}. "
+            f"{self.names[winner]} was recruited with {best[winner]:.3g}{against}. "
             f"The training error then went from {before.state.error:.3g} to {then.state.error:.3g}, "
-            f"and the accuracy from {percent(before.training)} to {percent(then.training)}."
+            f"and {measure} from {shown(before.training)} to {shown(then.training)}."
+            + " It was dropped again, because it did not help on the validation cases."
+            * (then is not self.after[-1])
         )
 
 

@@ -22,7 +22,8 @@ def _image(pixels: np.ndarray) -> QImage:
 
 
 def class_image(choice: Ints, strength: float = 0.3) -> QImage:
-    palette = np.array([blend(colour, theme.colours.paper, 1 - strength).rgb() for colour in CLASS_COLOURS])
+    colours = map(class_colour, range(len(CLASS_COLOURS)))
+    palette = np.array([blend(colour, theme.colours.paper, 1 - strength).rgb() for colour in colours])
     return _image(palette[choice % len(palette)])
 
 
@@ -50,6 +51,11 @@ class Panel:
     unit: bool = False  # a sigmoid's value, from −0.5 to 0.5
 
 
+def _span(values: Floats) -> tuple[float, float]:
+    margin = 0.1 * float(np.nanstd(values)) or 1.0
+    return float(np.nanmin(values)) - margin, float(np.nanmax(values)) + margin
+
+
 class RegionsPicture(Picture):
     """One or more panels over the same plane."""
 
@@ -65,16 +71,18 @@ class RegionsPicture(Picture):
             0, 0, self.squares[-1].right() + (140 if self.classes else 8), self.squares[-1].bottom() + 38
         )
         self._x, target = plane.extent(plane.x), plane.table.target
+        curves = [panel.scores[0] for panel in panels if not (panel.classes or panel.unit)]
         if plane.y is not None:
             self._ys, self._y, self._y_name = plane.values(plane.y), plane.extent(plane.y), plane.inputs[plane.y].name
         elif target and target.numeric:
             self._ys, self._y_name = target.numbers(), target.name
-            self._y = (
-                np.nanmin(self._ys) - 0.1 * np.nanstd(self._ys) - 1e-9,
-                np.nanmax(self._ys) + 0.1 * np.nanstd(self._ys),
-            )
-        else:
-            self._ys, self._y, self._y_name = np.random.default_rng(0).random(len(plane.table)), (-0.2, 1.2), ""
+            self._y = _span(np.concatenate([self._ys, *curves]) if len(panels) > 1 else self._ys)
+        else:  # The cases have no height of their own. They lie in a band, which is under any curve.
+            low, high = _span(np.concatenate(curves)) if curves else (0.0, 1.0)
+            band = (high - low) * (0.15 if curves else 1)
+            floor = low - band * bool(curves)
+            self._ys = floor + band * np.random.default_rng(0).random(len(plane.table))
+            self._y, self._y_name = (floor - 0.2 * band, high + 0.2 * band), "its output" * bool(curves)
 
     def _point(self, square: QRectF, x: float, y: float) -> QPointF:
         across, up = (x - self._x[0]) / (self._x[1] - self._x[0]), (y - self._y[0]) / (self._y[1] - self._y[0])
@@ -112,7 +120,8 @@ class RegionsPicture(Picture):
 
     def _cases(self, painter: QPainter, square: QRectF, panel: Panel) -> None:
         table, xs = self.plane.table, self.plane.values(self.plane.x)
-        truth = table.truth(panel.classes) if panel.classes and table.target else np.full(len(table), -2)
+        classed = table.target is not None and not table.target.numeric and not panel.unit
+        truth = table.truth(panel.classes or table.classes) if classed else np.full(len(table), -2)
         rows = np.arange(0, len(table), len(table) // MOST_POINTS + 1)
         rows = rows[~np.isnan(xs[rows] + self._ys[rows])]
         size = 2.4 + self.side / (90 if len(rows) < 250 else 150)

@@ -1,21 +1,35 @@
 """From a history of rule networks to pictures in which nothing jumps."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from functools import reduce
 from time import perf_counter
 
 from model.project.study import Place
 from model.rapture.engine import Engine
-from model.rapture.network import Network, Node
+from model.rapture.network import FINDING, TERM, Network, Node
 from views.rules.diagram import Diagram
-from views.rules.layout import Places, arrange, extend, squeeze
+from views.rules.layout import Places, arrange, extend, squeeze, width_of
 from views.rules.picture import SECONDS, Marks, RulePicture
 from views.selection import Item
 
 
+def fit_in(places: Places, network: Network, earlier: Iterable[Network]) -> Places:
+    """Nodes keep their places, unless new hidden terms need layers for which there is no room."""
+    extended = extend(places, network)
+    terms = {node for node in network.nodes if node.kind == TERM and node.key not in places and network.users[node]}
+    cramped = any(
+        extended[node.key].x - extended[source.key].x < (width_of(node) + width_of(source)) / 2 + 30
+        for node in network.nodes
+        for source in node.sources
+        if source.kind != FINDING and terms & {node, source}
+    )
+    return reduce(extend, earlier, arrange(network)) if cramped else extended
+
+
 def still_picture(engine: Engine, expert: Network | None = None, marks: Marks | None = None) -> RulePicture:
     """A network on its own, or set against the expert's."""
-    places = arrange(engine.network) if expert is None else extend(arrange(expert), engine.network)
+    places = arrange(engine.network) if expert is None else fit_in(arrange(expert), engine.network, [expert])
     added = engine.network.base.by_id.keys() - expert.base.by_id.keys() if expert else set()
     diagram = Diagram(engine.network, places, [expert] if expert else [])
     return RulePicture(diagram, engine.cf, replace(marks or Marks(), added=added))
@@ -62,7 +76,10 @@ class Drawing:
             grown = len(network.nodes) > 1.5 * len(expert.nodes) or (not self._laid_out and self.places)
             self.places = arrange(network if grown else expert)
         self._laid_out, self._pinned = nodes, pinned
-        for each in (network, expert):
+        earlier = (expert, *(each for each, _ in self._leaving))
+        if not (pinned or network.by_key.keys() <= self.places.keys()):
+            self.places = fit_in(self.places, network, earlier)
+        for each in (network, *earlier):
             if not each.by_key.keys() <= self.places.keys():
                 self.places = extend(self.places, each)
 
