@@ -1,0 +1,77 @@
+"""What a room needs: help, named controls, and pictures that print well."""
+
+import re
+from pathlib import Path
+
+from driver import Driver
+from PIL import Image
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSlider,
+    QAbstractSpinBox,
+    QComboBox,
+    QLineEdit,
+    QScrollBar,
+    QWidget,
+)
+from test_exporting import export
+
+from views.experiments import ExperimentsDialog
+from views.help import MANUAL, HelpDialog
+from views.race import RaceDialog
+from views.selection import Item
+from views.theme import DARK, LIGHT, theme
+
+CONTROLS = (QAbstractButton, QAbstractSlider, QAbstractSpinBox, QComboBox, QLineEdit)
+
+
+def undescribed(window: QWidget) -> set[str]:
+    """The visible controls that lack a tooltip or a name. Parts of other controls go by those of the whole."""
+    return {
+        f"{type(each).__name__} {each.property('text')}"
+        for each in window.findChildren(QWidget)
+        if isinstance(each, CONTROLS) and each.isVisible()
+        if not (isinstance(each, QScrollBar) or isinstance(each.parent(), CONTROLS))
+        if not (each.toolTip() and (each.accessibleName() or each.property("text")))
+    }
+
+
+def test_every_control_has_a_tooltip_and_a_name(driver: Driver) -> None:
+    found = undescribed(driver.window)
+    for sample, item in (("vowels", Item("outputs")), ("zoo", Item("rule", "r1"))):
+        driver.open_sample(sample)
+        for selected in (None, item):
+            for number in range(1, 7):
+                driver.keys(f"Ctrl+{number}")
+                driver.session.select(selected)
+                driver.idle()
+                found |= undescribed(driver.window)
+    for action, kind in (("race", RaceDialog), ("experiments", ExperimentsDialog), ("manual", HelpDialog)):
+        driver.bench.menus.actions[action].trigger()
+        found |= undescribed(dialog := driver.dialog(kind))
+        dialog.reject()
+    assert not found
+
+
+def test_help_has_the_manual_and_the_shortcuts_by_their_menus(driver: Driver) -> None:
+    driver.keys("F1")
+    manual = driver.dialog(HelpDialog)
+    assert "Presentation mode" in manual.text.toPlainText()
+    pages = re.findall(r"\]\(([\w-]+\.md)\)", MANUAL.read_text("utf-8"))
+    assert "lessons.md" in pages
+    assert all(MANUAL.with_name(page).exists() for page in pages)
+    driver.press("Close", manual)
+    driver.act("shortcuts")
+    assert "File ▸ New ▸ Rule base" in driver.dialog(HelpDialog).text.toPlainText()
+
+
+def test_exports_are_light_in_the_dark_theme(driver: Driver, tmp_path: Path) -> None:
+    driver.open_sample("zoo")
+    driver.act("dark")
+    driver.run()
+    with Image.open(export(driver, "picture", tmp_path / "rules.png")) as picture:
+        assert picture.convert("RGB").getpixel((0, 0)) == (255, 255, 255)
+    curves = export(driver, "curves", tmp_path / "curves.svg").read_text("utf-8")
+    assert curves.rindex(LIGHT.held_out) > curves.index(">training<"), "green is for held-out, as on the timeline"
+    assert DARK.ink not in curves
+    assert theme.colours is DARK
