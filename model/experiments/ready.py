@@ -1,6 +1,6 @@
 """Every experiment, by name."""
 
-from . import comparisons, few_cases, kbcc_paper, rapture_paper
+from . import comparisons, faults, few_cases, kbcc_paper, rapture_paper
 from .comparisons import comparison
 from .experiment import Experiment
 
@@ -46,6 +46,12 @@ EXPERIMENTS = {
         "Both methods of revision against the standard learners on promoters, splice and soybean, over 25 splits.",
         few_cases.revision_trials,
         comparison,
+    ),
+    "faults": Experiment(
+        "Finding planted faults",
+        "Generated rule bases get a spurious rule, a missing rule and a reversed sign, and are revised on 500 cases.",
+        faults.fault_trials,
+        faults.fault_report,
     ),
     "borrowing": Experiment(
         "Borrowing from few cases",

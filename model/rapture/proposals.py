@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import combinations, islice
 from math import log
 
 import numpy as np
@@ -11,7 +11,7 @@ from ..arrays import Floats
 from ..events import Event, Kind
 from ..lbfgs import Search
 from ..rules.printer import print_link, print_premise
-from ..rules.syntax import Premise, Rule, tests_in
+from ..rules.syntax import Gate, Not, Premise, Rule, folded
 from ..words import brief, count
 from .adding import NAMED_CASES, Additions, conjunction
 from .engine import Engine
@@ -30,9 +30,11 @@ class Prices:
 
     first: float  # of a rule with one test
     further: float  # of each further test
+    denial: float = 0.0  # of each `not`: experts mostly write about what is there
 
     def of(self, premise: Premise | None) -> float:
-        return self.first + self.further * (len(list(tests_in(premise))) - 1)
+        parts = premise.parts if isinstance(premise, Gate) else (premise,)
+        return self.first + self.further * (len(parts) - 1) + self.denial * sum(isinstance(p, Not) for p in parts)
 
 
 @dataclass(frozen=True)
@@ -45,15 +47,17 @@ class Proposal:
     runners_up: list[Candidate]
 
 
-def _grown(new: Additions, weights: Floats, tests: list[Premise]) -> Iterator[tuple[Premise, float]]:
-    """`tests`, and then longer conjunctions, each with its information gain."""
-    passing = np.min([np.maximum(finding_values(test, new.table), 0) for test in tests], axis=0)
-    while True:
-        yield conjunction(tests), information_gain(*(weights @ passing), *weights.sum(axis=1))
-        more = next(new.tests.ranked(*(weights * passing), unequal=True), None) if len(tests) < LONGEST else None
-        if more is None:
-            return
-        tests, passing = [*tests, more.test], np.minimum(passing, np.maximum(finding_values(more.test, new.table), 0))
+def _conjunctions(new: Additions, weights: Floats, seed: Premise) -> Iterator[tuple[Premise, float]]:
+    """Join the best further tests to `seed`. Gives all of them, and each pair, with its information gain."""
+    values = {seed: np.maximum(finding_values(seed, new.table), 0)}
+    for _ in range(LONGEST - 1):
+        more = next(new.tests.ranked(*(weights * np.min(list(values.values()), axis=0)), unequal=True), None)
+        if more is not None:
+            values[more.test] = np.maximum(finding_values(more.test, new.table), 0)
+    for size in range(2, len(values) + 1):
+        for tests in combinations(values, size):
+            p, n = weights @ np.min([values[test] for test in tests], axis=0)
+            yield conjunction(list(tests)), information_gain(p, n, *weights.sum(axis=1))
 
 
 def propose(new: Additions, probabilities: Floats, prices: Prices, *, thorough: bool) -> list[Proposal]:
@@ -73,9 +77,8 @@ def propose(new: Additions, probabilities: Floats, prices: Prices, *, thorough: 
                 new.tests.plain() if thorough and len(new.tests) <= MOST_SEEDS else []
             )
             options = [(each.test, each.gain) for each in ranked]
-            options += [
-                option for seed in dict.fromkeys(seeds) for option in islice(_grown(new, weights, [seed]), 1, None)
-            ]
+            options += [option for seed in dict.fromkeys(seeds) for option in _conjunctions(new, weights, seed)]
+            options = list({folded(premise): (premise, gain) for premise, gain in options}.values())
             nats = float(weights.sum()) * log(2) * 2
             proposals = [
                 Proposal(premise, index, sign, gain, gain * nats - prices.of(premise), ranked)
@@ -84,7 +87,11 @@ def propose(new: Additions, probabilities: Floats, prices: Prices, *, thorough: 
             best = sorted(
                 (each for each in proposals if new.allowed(each.premise, term)), key=lambda each: -each.promise
             )
-            found += [each for each in best[:3] if each.promise > -prices.first / 2]
+            single = [each for each in best if not isinstance(each.premise, Gate)][
+                :1
+            ]  # The simplest always gets a try.
+            picks = single + [each for each in best if each not in single][:2]
+            found += [each for each in picks if each.promise > -prices.first / 2]
     return sorted(found, key=lambda each: -each.promise)
 
 

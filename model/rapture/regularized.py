@@ -7,9 +7,11 @@ import numpy as np
 
 from ..arrays import Floats
 from ..events import Event, Kind
-from ..rules.syntax import RuleBase
+from ..rules.printer import print_link
+from ..rules.syntax import Rule, RuleBase
 from ..words import brief, percent
 from .adding import Additions, add_always_rules
+from .deleting import kept
 from .engine import Engine
 from .objective import NOISE, Descent, Objective
 from .proposals import Prices, add_worthwhile, propose
@@ -21,6 +23,8 @@ from .tuning import scaled_start, tune
 FIRST_EPOCHS, LATER_EPOCHS = 100, 20
 MOST_ROUNDS = 200
 SHARPEST = 200
+RETHOUGHT = 5  # the most learned rules that are worth rethinking
+MARGIN = 1.0  # nats by which a replacement must be better
 
 
 class RegularizedTrainer(RaptureTrainer):
@@ -87,9 +91,9 @@ class RegularizedTrainer(RaptureTrainer):
         )
         chance = 0.3 + 5 * doubt / (doubt + 30)
         if not (covered := min(sum(rule.premise is not None for rule in expert.rules) / classes, 1)):
-            return Prices(chance, search)
+            return Prices(chance, 1.5 * search)
         standing_out = max(search - log(max((~objective.theirs).sum() - 1, 1)), 2)
-        return Prices(chance + (standing_out - chance) * covered, 0.85 * search)
+        return Prices(chance + (standing_out - chance) * covered, 0.85 * search, 0.7)
 
     def _changed(self, state: RaptureState, engine: Engine, events: list[Event]) -> RaptureState:
         now = self.score(self._tidy(engine, state))
@@ -115,6 +119,7 @@ class RegularizedTrainer(RaptureTrainer):
     def _add(self, state: RaptureState) -> RaptureState:
         """When nothing is left to add, the expert's own rules come up for deletion."""
         changed = self._with_new_rules(state) or self._sharpened(state) or self._pruned(state, settled=True)
+        changed = changed or self._rethought(state)
         if changed:
             return changed
         tuning = self._objective(state).tuning
@@ -132,9 +137,46 @@ class RegularizedTrainer(RaptureTrainer):
             if proposals := propose(new, objective.probabilities(start), prices, thorough=thorough):
                 add_worthwhile(new, objective, proposals, prices, objective.total(cf))
             if new.rules:
-                state = replace(state, next_id=int(next(new.ids)[1:]))
-                return self._changed(state, new.engine.rebuilt(new.base), new.events)
+                return self._with(state, new, [])
         return None
+
+    def _rethought(self, state: RaptureState) -> RaptureState | None:
+        """Early additions may only have patched a gap. Take them out, and see whether one better rule fills it."""
+        objective, network, cf = self._objective(state), state.model.network, state.model.cf
+        learned = [i for i in np.flatnonzero(~objective.theirs) if not kept(network.base.rules[i])]
+        rules = [network.base.rules[i] for i in learned if network.conclusions[i] in network.outputs]
+        if not (objective.theirs.any() and self.settings.add and self.settings.delete and len(learned) <= RETHOUGHT):
+            return None
+        turned = cf * objective.anchor < 0
+        starts = [
+            np.where(turned, -objective.anchor, objective.restored(cf)),
+            *[objective.restored(cf)] * int(turned.sum() > 1),
+        ]
+        tries = [
+            (dropped, start) for dropped in [rules, *([rule] for rule in rules if len(rules) > 1)] for start in starts
+        ]
+        return next(filter(None, (self._replaced(state, *each) for each in tries)), None)
+
+    def _replaced(self, state: RaptureState, dropped: list[Rule], start: Floats) -> RaptureState | None:
+        """With other rules in place of those `dropped`, if from the CFs `start` they do better."""
+        objective, ids = self._objective(state), [rule.id for rule in dropped]
+        without = state.model.rebuilt(Engine(objective.network, start).base.replacing(dict.fromkeys(ids)))
+        new = self._additions_to(without, replace(state, next_id=state.unused_id))
+        prices = self._prices(state, new)
+        smaller = Objective.of(without.network, self.table, objective.tuning, objective.expert)
+        blunt = replace(smaller, tuning=smaller.tuning._replace(sharpness=min(smaller.tuning.sharpness, 20)))
+        bar = objective.total(state.model.cf) + sum(prices.of(rule.premise) for rule in dropped) - MARGIN
+        if proposals := propose(new, blunt.probabilities(without.cf), prices, thorough=True):
+            add_worthwhile(new, smaller, proposals, prices, bar)
+        if not new.rules or [rule.meaning for rule in new.rules] == [rule.meaning for rule in dropped]:
+            return None
+        why = "because a better rule takes its place"
+        events = [Event(Kind.DELETED, f"Deleted: {print_link(rule)}, {why}.", rules=(rule.id,)) for rule in dropped]
+        return self._with(state, new, events)
+
+    def _with(self, state: RaptureState, new: Additions, earlier: list[Event]) -> RaptureState:
+        state = replace(state, next_id=int(next(new.ids)[1:]))
+        return self._changed(state, new.engine.rebuilt(new.base), earlier + new.events)
 
     def _sharpened(self, state: RaptureState) -> RaptureState | None:
         """The sharpness was chosen for the unrevised rules. Mended ones may have earned more trust."""

@@ -164,7 +164,7 @@ def test_a_function_is_approximated_in_any_units_and_serves_as_a_source(method):
     frame, wave = pd.DataFrame({"x": x}), 1e6 + 500 * np.sin(x / 1000)
     approximator = grow(table_from_frame(frame, Column("y", wave)), method=method)
     np.testing.assert_allclose(approximator.predict(table_from_frame(frame)).scores[0], wave, atol=80)
-    table = table_from_frame(frame, Column("class", (wave > 1e6 + 200).astype(int), ("low", "high")))
+    table = table_from_frame(frame, Column("class", (wave > 1e6 + 400).astype(int), ("low", "high")))
     classifier = grow(table, approximator, method=method, max_recruits=1)
     assert classifier.units[0].source is approximator
     assert classifier.predict(table).accuracy > grow(table, method=method, max_recruits=0).predict(table).accuracy + 0.1
