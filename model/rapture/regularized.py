@@ -23,8 +23,14 @@ from .tuning import scaled_start, tune
 FIRST_EPOCHS, LATER_EPOCHS = 100, 20
 MOST_ROUNDS = 200
 SHARPEST = 200
-RETHOUGHT = 5  # the most learned rules that are worth rethinking
+RETHOUGHT = 8  # the most learned rules that are worth rethinking
+RETHINKING_WORK = 50_000  # rules × cases; past this, it would take many times as long as the rest
 MARGIN = 1.0  # nats by which a replacement must be better
+
+
+def _occam(rules: int, sharper: float) -> float:
+    """The price of more sharpness, under which every CF can be fitted more finely."""
+    return 0.42 * rules * log(sharper)
 
 
 class RegularizedTrainer(RaptureTrainer):
@@ -118,7 +124,8 @@ class RegularizedTrainer(RaptureTrainer):
 
     def _add(self, state: RaptureState) -> RaptureState:
         """When nothing is left to add, the expert's own rules come up for deletion."""
-        changed = self._with_new_rules(state) or self._sharpened(state) or self._pruned(state, settled=True)
+        changed = (None if state.rounds else self._rethought(state)) or self._with_new_rules(state)
+        changed = changed or self._sharpened(state) or self._pruned(state, settled=True)
         changed = changed or self._rethought(state)
         if changed:
             return changed
@@ -147,32 +154,38 @@ class RegularizedTrainer(RaptureTrainer):
         rules = [network.base.rules[i] for i in learned if network.conclusions[i] in network.outputs]
         if not (objective.theirs.any() and self.settings.add and self.settings.delete and len(learned) <= RETHOUGHT):
             return None
+        if len(cf) * len(self.table) > RETHINKING_WORK:
+            return None
         turned = cf * objective.anchor < 0
-        starts = [
-            np.where(turned, -objective.anchor, objective.restored(cf)),
-            *[objective.restored(cf)] * int(turned.sum() > 1),
-        ]
+        start = np.where(turned, -objective.anchor, objective.restored(cf))
         tries = [
-            (dropped, start) for dropped in [rules, *([rule] for rule in rules if len(rules) > 1)] for start in starts
+            (rules, start, 3.0),
+            (rules, start, 1.0),
+            *[(rules, objective.restored(cf), 1.0)] * int(turned.sum() > 1),
         ]
+        tries += [([rule], start, 1.0) for rule in rules if 1 < len(rules) <= 4]
         return next(filter(None, (self._replaced(state, *each) for each in tries)), None)
 
-    def _replaced(self, state: RaptureState, dropped: list[Rule], start: Floats) -> RaptureState | None:
+    def _replaced(self, state: RaptureState, dropped: list[Rule], start: Floats, sharper: float) -> RaptureState | None:
         """With other rules in place of those `dropped`, if from the CFs `start` they do better."""
         objective, ids = self._objective(state), [rule.id for rule in dropped]
         without = state.model.rebuilt(Engine(objective.network, start).base.replacing(dict.fromkeys(ids)))
         new = self._additions_to(without, replace(state, next_id=state.unused_id))
         prices = self._prices(state, new)
-        smaller = Objective.of(without.network, self.table, objective.tuning, objective.expert)
+        tuning = objective.tuning._replace(
+            sharpness=min(objective.tuning.sharpness * sharper, max(SHARPEST, objective.tuning.sharpness))
+        )
+        smaller = Objective.of(without.network, self.table, tuning, objective.expert)
         blunt = replace(smaller, tuning=smaller.tuning._replace(sharpness=min(smaller.tuning.sharpness, 20)))
         bar = objective.total(state.model.cf) + sum(prices.of(rule.premise) for rule in dropped) - MARGIN
+        bar -= _occam(len(start), tuning.sharpness / objective.tuning.sharpness)
         if proposals := propose(new, blunt.probabilities(without.cf), prices, thorough=True):
             add_worthwhile(new, smaller, proposals, prices, bar)
         if not new.rules or [rule.meaning for rule in new.rules] == [rule.meaning for rule in dropped]:
             return None
         why = "because a better rule takes its place"
         events = [Event(Kind.DELETED, f"Deleted: {print_link(rule)}, {why}.", rules=(rule.id,)) for rule in dropped]
-        return self._with(state, new, events)
+        return self._with(replace(state, descent=Descent(tuning)), new, events)
 
     def _with(self, state: RaptureState, new: Additions, earlier: list[Event]) -> RaptureState:
         state = replace(state, next_id=int(next(new.ids)[1:]))
@@ -184,6 +197,6 @@ class RegularizedTrainer(RaptureTrainer):
         if not objective.theirs.any() or objective.tuning.sharpness >= SHARPEST:
             return None
         sharper = objective.tuning._replace(sharpness=1.8 * objective.tuning.sharpness)
-        if objective.total(cf) - replace(objective, tuning=sharper).refit(cf, 20).value < 0.25 * len(cf):
+        if objective.total(cf) - replace(objective, tuning=sharper).refit(cf, 20).value < _occam(len(cf), 1.8):
             return None
         return self._changed(replace(state, descent=Descent(sharper)), state.model, [])
