@@ -41,6 +41,8 @@ def write_file(path: Path, content: bytes | str) -> None:
             file.flush()
             os.fsync(file.fileno())
         if target.is_file():
+            if not os.access(target, os.W_OK):
+                raise InputError("Cannot be written: the file is read-only.", file=str(path))
             shutil.copymode(target, draft)
         elif target.exists():
             raise InputError("Cannot be written: it is a folder or a device, not a file.", file=str(path))
