@@ -18,6 +18,7 @@ from ..lbfgs import Search
 from ..method import Method
 from ..rules.syntax import RuleBase
 from ..scoring import r_squared
+from ..threads import one_blas_thread
 from ..words import brief, count, fold, percent
 from . import kernels
 from .inputs import fitted_input, inputs_for
@@ -169,8 +170,11 @@ class CascadeTrainer:
 
     def run(self, state: CascadeState) -> Iterator[CascadeState]:
         while not state.done:
-            yield (state := self.step(state))
+            with one_blas_thread():
+                state = self.step(state)
+            yield state
 
+    @one_blas_thread()
     def finish(self, state: CascadeState) -> CascadeState:
         while not state.done:
             state = self.step(state)

@@ -14,6 +14,7 @@ from ..errors import InputError
 from ..learners import cascade_trainer, rapture_trainer
 from ..rapture.findings import findings_matrix
 from ..rapture.trainer import RaptureState
+from ..threads import one_blas_thread
 from .project import Project
 from .study import NAN, Frame, RuleStudy, Study
 
@@ -55,6 +56,7 @@ class Run:
         choice = state.model.propagate(findings_matrix(state.model.network, self.held))[1]
         return float(np.count_nonzero(choice == self._truth[1]) / len(choice))
 
+    @one_blas_thread()
     def advance(
         self, frame: Frame[Any], steps: float, seconds: float, until: Callable[[Frame[Any]], bool] | None = None
     ) -> list[Frame[Any]]:
