@@ -9,8 +9,11 @@ import numba
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def kernel(*, inline: bool = False, fast: bool = False) -> Callable[[Function], Function]:
-    """Compile on first use, without the GIL. `fast` lets sums be reordered, so that they vectorise."""
+def kernel(*, inline: bool = False, fast: bool = False, borrows: bool = False) -> Callable[[Function], Function]:
+    """Compile on first use, without the GIL. `fast` lets sums be reordered, so that they vectorise.
+
+    A kernel that `borrows` makes no arrays, and so need not count references to them, which can outweigh its work.
+    """
 
     def compile_(function: Function) -> Function:
         # A cache entry imports the module that wrote it, and this package has two names.
@@ -20,6 +23,7 @@ def kernel(*, inline: bool = False, fast: bool = False) -> Callable[[Function], 
             error_model="numpy",
             inline="always" if inline else "never",
             fastmath=fast,
+            _nrt=not borrows,
         )(function)
         with suppress(RuntimeError):  # No folder is writable: compile in every process.
             compiled.enable_caching()

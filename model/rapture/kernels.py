@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask
 from ..compiled import kernel
 from ..scoring import UNDECIDED
-from .network import GATE, NOT, Wiring
+from .network import GATE, NOT, TERM, Wiring
 
 TIE = 1e-9
 BLOCK = 128
@@ -30,8 +30,17 @@ class Pass(NamedTuple):
 
 @kernel(inline=True)
 def _new_pass(net: Wiring, lanes: int) -> Pass:
+    """Left unfilled, because scoring never touches `before`, which is the largest by far."""
     shape = (len(net.kinds), lanes)
-    return Pass(np.zeros(shape), np.ones(shape), np.ones(shape), np.ones((len(net.sources), lanes)), np.zeros(shape))
+    return Pass(np.empty(shape), np.empty(shape), np.empty(shape), np.empty((len(net.sources), lanes)), np.empty(shape))
+
+
+@kernel(inline=True)
+def _clear(delta: Floats, first: int) -> None:
+    """From the node `first` on. A plain loop is several times as fast as assigning to a slice."""
+    flat = delta[first:].reshape(-1)
+    for index in range(len(flat)):
+        flat[index] = 0.0
 
 
 @kernel(inline=True)
@@ -82,9 +91,15 @@ def _gate(net: Wiring, node: int, value: Floats, lanes: int) -> None:
 
 
 @kernel(inline=True)
-def _forward(net: Wiring, cf: Floats, work: Pass, lanes: int, training: bool) -> None:
+def _inner(net: Wiring) -> Ints:
+    return np.arange(net.findings, len(net.kinds)).astype(np.uint32)
+
+
+@kernel(inline=True)
+def _forward(net: Wiring, cf: Floats, work: Pass, lanes: int, training: bool, nodes: Ints) -> None:
     value, doubt_for, doubt_against, before, _ = work
-    for node in range(net.findings, np.uint32(len(net.kinds))):
+    for place in range(len(nodes)):
+        node = nodes[place]
         if net.kinds[node] == GATE:
             _gate(net, node, value, lanes)
         elif net.kinds[node] == NOT:
@@ -106,10 +121,26 @@ def _forward(net: Wiring, cf: Floats, work: Pass, lanes: int, training: bool) ->
 
 
 @kernel(inline=True)
-def _backward(net: Wiring, cf: Floats, work: Pass, lanes: int, slope: Floats) -> None:
-    """Equations 1 and 3: from δ at the classes, add to each rule's `slope`, and leave δ at every node."""
+def _reaching(net: Wiring) -> Ints:
+    """The nodes through which error can reach a rule: the terms, and whatever rests on one."""
+    return _above(net, net.kinds == TERM)
+
+
+@kernel()
+def _above(net: Wiring, marked: Mask) -> Ints:
+    """The `marked` nodes, and all that they feed. Marks those too."""
+    for node in range(net.findings, len(net.kinds)):
+        for link in range(net.starts[node], net.starts[node + 1]):
+            marked[node] |= marked[net.sources[link]]
+    return np.flatnonzero(marked).astype(np.uint32)
+
+
+@kernel(inline=True)
+def _backward(net: Wiring, cf: Floats, work: Pass, lanes: int, slope: Floats, nodes: Ints) -> None:
+    """Equations 1 and 3: from δ at the classes, add to each rule's `slope`, and pass δ on from each of `nodes`."""
     value, after_for, after_against, before, delta = work
-    for node in range(len(net.kinds) - 1, net.findings - 1, -1):
+    for place in range(len(nodes) - 1, -1, -1):
+        node = nodes[place]
         start, end = np.int64(net.starts[node]), np.int64(net.starts[node + 1])
         if net.kinds[node] == GATE:  # Error passes only through the input that the gate selected.
             for lane in range(lanes):
@@ -171,21 +202,27 @@ def _load(findings: Floats, first: int, value: Floats) -> int:
     return int(lanes)
 
 
+@kernel(borrows=True)
+def _answer(net: Wiring, cf: Floats, work: Pass, lanes: int, nodes: Ints, choice: Ints) -> None:
+    """Work out `nodes` afresh, and each lane's winning class."""
+    _forward(net, cf, work, lanes, False, nodes)
+    for lane in range(lanes):
+        choice[lane] = _winner(net, work.value, lane)
+
+
 @kernel()
 def propagate(net: Wiring, cf: Floats, findings: Floats, nodes: Ints) -> tuple[Floats, Ints]:
     """The values of `nodes` (nodes × cases), and each case's winning class."""
     cases = findings.shape[1]
     values, choice = np.empty((len(nodes), cases)), np.empty(cases, np.intp)
-    work = _new_pass(net, min(BLOCK, cases))
+    work, inner = _new_pass(net, min(BLOCK, cases)), _inner(net)
     for first in range(0, cases, BLOCK):
         lanes = _load(findings, first, work.value)
-        _forward(net, cf, work, lanes, False)
+        _answer(net, cf, work, lanes, inner, choice[first:])
         for index in range(len(nodes)):
             row, source = values[index, first:], nodes[index]
             for lane in range(lanes):
                 row[lane] = work.value[source, lane]
-        for lane in range(lanes):
-            choice[first + lane] = _winner(net, work.value, lane)
     return values, choice
 
 
@@ -203,15 +240,15 @@ def squared_error(scores: Floats, truth: Ints) -> float:
 def backpropagate(net: Wiring, cf: Floats, findings: Floats, delta: Floats, nodes: int) -> tuple[Floats, Floats]:
     """The slopes of Σ delta × (the classes' CFs) along the rules' CFs and along the first `nodes` nodes."""
     slope, along_nodes = np.zeros(len(cf)), np.empty((nodes, findings.shape[1]))
-    work = _new_pass(net, min(BLOCK, findings.shape[1]))
+    work, inner = _new_pass(net, min(BLOCK, findings.shape[1])), _inner(net)
     for first in range(0, findings.shape[1], BLOCK):
         lanes = _load(findings, first, work.value)
-        _forward(net, cf, work, lanes, True)
-        work.delta.fill(0)
+        _forward(net, cf, work, lanes, True, inner)
+        _clear(work.delta, 0)
         for lane in range(lanes):
             for index in range(len(net.outputs)):
                 work.delta[net.outputs[index], lane] = delta[index, first + lane]
-        _backward(net, cf, work, lanes, slope)
+        _backward(net, cf, work, lanes, slope, inner)
         for node in range(nodes):
             for lane in range(lanes):
                 along_nodes[node, first + lane] = work.delta[node, lane]
@@ -221,18 +258,18 @@ def backpropagate(net: Wiring, cf: Floats, findings: Floats, delta: Floats, node
 @kernel()
 def cfbp_epoch(net: Wiring, cf: Floats, free: Mask, cases: Floats, truth: Ints, order: Ints, rate: float) -> None:
     """Change the `free` CFs in place, case by case (`cases` is cases × findings). A right case changes nothing."""
-    work, slope = _new_pass(net, 1), np.zeros(len(cf))
+    work, slope, inner, reaching = _new_pass(net, 1), np.zeros(len(cf)), _inner(net), _reaching(net)
     for case in order:
         for node in range(cases.shape[1]):
             work.value[node, 0] = cases[case, node]
-        _forward(net, cf, work, 1, True)
+        _forward(net, cf, work, 1, True, inner)
         if _winner(net, work.value, 0) == truth[case]:
             continue
         work.delta.fill(0)
         for index in range(len(net.outputs)):
             output = net.outputs[index]
             work.delta[output, 0] = output_error(work.value[output, 0], index == truth[case])
-        _backward(net, cf, work, 1, slope)
+        _backward(net, cf, work, 1, slope, reaching)
         for rule in range(len(cf)):
             limit = max(LIMIT, abs(cf[rule]))
             cf[rule] = min(max(cf[rule] + rate * slope[rule] * free[rule], -limit), limit)
@@ -240,12 +277,27 @@ def cfbp_epoch(net: Wiring, cf: Floats, free: Mask, cases: Floats, truth: Ints, 
 
 
 @kernel()
+def _moved_by(net: Wiring, rule: int) -> Ints:
+    """The nodes whose values depend on the CF of `rule`."""
+    marked = np.zeros(len(net.kinds), np.bool_)
+    for node in range(net.findings, len(net.kinds)):
+        for link in range(net.starts[node], net.starts[node + 1]):
+            marked[node] |= net.kinds[node] == TERM and net.rules[link] == rule
+    return _above(net, marked)
+
+
+@kernel()
 def sweep(net: Wiring, cf: Floats, rule: int, settings: Floats, findings: Floats, truth: Ints) -> Ints:
     """How many cases are right with `rule` at each of `settings`."""
-    trial, right = cf.copy(), np.empty(len(settings), np.intp)
-    for index in range(len(settings)):
-        trial[rule] = settings[index]
-        right[index] = np.sum(propagate(net, trial, findings, net.outputs[:0])[1] == truth)
+    trial, right, choice = cf.copy(), np.zeros(len(settings), np.intp), np.empty(BLOCK, np.intp)
+    work, inner, moving = _new_pass(net, min(BLOCK, len(truth))), _inner(net), _moved_by(net, rule)
+    for first in range(0, len(truth), BLOCK):
+        lanes = _load(findings, first, work.value)
+        for index in range(len(settings)):
+            trial[rule] = settings[index]
+            _answer(net, trial, work, lanes, moving if index else inner, choice)
+            for lane in range(lanes):
+                right[index] += choice[lane] == truth[first + lane]
     return right
 
 
@@ -260,7 +312,8 @@ class Loss(NamedTuple):
 def _likelihood(net: Wiring, work: Pass, lanes: int, truth: Ints, loss: Loss, odds: Floats) -> float:
     """The loss of a block. Leaves its slope downhill as δ at the classes."""
     classes, top, total, own = len(net.outputs), odds[-1], odds[-2], odds[-3]
-    top[:], total[:], own[:] = -1.0, 0.0, 0.0
+    for lane in range(lanes):
+        top[lane], total[lane], own[lane] = -1.0, 0.0, 0.0
     for node in net.outputs:
         for lane in range(lanes):
             top[lane] = max(top[lane], work.value[node, lane])
@@ -276,13 +329,16 @@ def _likelihood(net: Wiring, work: Pass, lanes: int, truth: Ints, loss: Loss, od
         believed = (1 - loss.noise) * own[lane] / total[lane]
         top[lane] = believed + loss.noise / classes
         own[lane] = loss.sharpness * believed / top[lane]
-    for lane in range(0, lanes - 1, 2):
-        sum_ -= np.log(top[lane] * top[lane + 1])
+    for first in range(0, lanes, 16):  # The noise keeps so few shares from underflowing.
+        product = 1.0
+        for lane in range(first, min(first + 16, lanes)):
+            product *= top[lane]
+        sum_ -= np.log(product)
     for index in range(classes):
         node, row = net.outputs[index], odds[index]
         for lane in range(lanes):
             work.delta[node, lane] = own[lane] * ((truth[lane] == index) - row[lane] / total[lane])
-    return float(sum_ - (np.log(top[lanes - 1]) if lanes % 2 else 0.0))
+    return float(sum_)
 
 
 @kernel(inline=True, fast=True)
@@ -301,13 +357,15 @@ def batch_loss(net: Wiring, cf: Floats, findings: Floats, truth: Ints, loss: Los
     lanes = min(BLOCK, findings.shape[1])
     work, odds, total = _new_pass(net, lanes), np.empty((len(net.outputs) + 3, lanes)), 0.0
     slope[:] = 0
+    inner, reaching = _inner(net), _reaching(net)
+    _clear(work.delta, 0)
     for first in range(0, findings.shape[1], BLOCK):
         lanes = _load(findings, first, work.value)
-        _forward(net, cf, work, lanes, True)
-        work.delta[net.findings :] = 0
+        _forward(net, cf, work, lanes, True, inner)
+        _clear(work.delta, net.findings)
         total += _likelihood(net, work, lanes, truth[first:], loss, odds)
         if len(slope):
-            _backward(net, cf, work, lanes, slope)
+            _backward(net, cf, work, lanes, slope, reaching)
     return total
 
 

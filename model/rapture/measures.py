@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Mask
 from ..data.table import Table
 from ..progress import Progress, unwatched
 from ..rules.changes import Change, revert_changes
@@ -12,9 +12,10 @@ from ..rules.syntax import RuleBase
 from . import kernels
 from .engine import Engine
 from .findings import findings_matrix
-from .network import NOT, Node
+from .network import FINDING, NOT, Node
 
 SWEEP = np.linspace(-1, 1, 101).round(2)
+_VALUES_AT_ONCE = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -44,23 +45,26 @@ class Effects:
         self.engine, self.table = engine, table
         self.findings, self.truth = findings_matrix(engine.network, table), table.truth(engine.classes)
         self.right = engine.propagate(self.findings)[1] == self.truth
+        self._holds: dict[int, Mask] = {}  # by node
 
     def fires(self, rule: int) -> Ints:
         network = self.engine.network
         node = network.premises[rule].index
-        values = (
-            self.findings[node]
-            if node < len(self.findings)
-            else self.engine.propagate(self.findings, np.array([node]))[0][0]
-        )
-        return np.flatnonzero(values > network.base.threshold)
+        if node < len(self.findings):
+            return np.flatnonzero(self.findings[node] > network.base.threshold)
+        if node not in self._holds:  # A pass costs the same for one node as for many, and the next rules will follow.
+            following = (each.index for each in network.premises[rule:] if each.kind != FINDING)
+            nodes = list(dict.fromkeys(following))[: max(_VALUES_AT_ONCE // max(len(self.truth), 1), 1)]
+            values = self.engine.propagate(self.findings, np.array(nodes))[0]
+            self._holds = dict(zip(nodes, values > network.base.threshold, strict=True))
+        return np.flatnonzero(self._holds[node])
 
     def accuracies(self, rule: int, settings: Floats = SWEEP, fires: Ints | None = None) -> Floats:
         """The accuracy with `rule` at each of `settings`."""
         rows = self.fires(rule) if fires is None else fires
-        cases = np.ascontiguousarray(self.findings[:, rows])
+        cases = self.findings.take(rows, axis=1)
         right = kernels.sweep(self.engine.network.wiring, self.engine.cf, rule, settings, cases, self.truth[rows])
-        return np.asarray((right + self.right.sum() - self.right[rows].sum()) / len(self.truth))
+        return np.asarray((right + np.count_nonzero(self.right) - np.count_nonzero(self.right[rows])) / len(self.truth))
 
     def uses(self, progress: Progress = unwatched) -> dict[str, RuleUse]:
         network, leanings, uses = self.engine.network, _leanings(self.engine), {}
