@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -37,6 +38,16 @@ class Dataset:
 
     def held_out(self, seen: Seen) -> Table:
         """Without the cases that a model has been trained on, which never count as held out."""
+        if seen not in self._held_out:
+            self._held_out[seen] = self._unseen(seen)
+        return self._held_out[seen]
+
+    @cached_property
+    def _held_out(self) -> WeakKeyDictionary[Seen, Table]:
+        """The same table comes back, and with it all that is cached on it."""
+        return WeakKeyDictionary()
+
+    def _unseen(self, seen: Seen) -> Table:
         trained = seen.among(self._held)
         if self.test is not None:
             trained = trained | np.isin(self._held.keys, self.training.keys)

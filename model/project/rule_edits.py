@@ -22,14 +22,16 @@ from .run import Run
 from .study import NAN, Draft, Frame, Prior, RuleStudy
 
 
-def measured(project: Project, study: RuleStudy, base: RuleBase, prior: Prior, **carried: Any) -> Frame[RaptureState]:
-    """A frame from which `base` trains on. It has no figures where the rules do not fit the cases."""
+def measured(
+    project: Project, study: RuleStudy, rules: RuleBase | Engine, prior: Prior, **carried: Any
+) -> Frame[RaptureState]:
+    """A frame from which `rules` train on. It has no figures where they do not fit the cases."""
     dataset = project.data_of(study)
-    engine = Engine.of(base, dataset.training if dataset else None)
+    engine = rules if isinstance(rules, Engine) else Engine.of(rules, dataset.training if dataset else None)
     frame = Frame(RaptureState(Scored(engine, 0, NAN), expert=prior.base, **carried), prior=prior)
     if dataset is not None:
         with suppress(InputError):
-            check_classes(base, dataset.training)
+            check_classes(engine.network.base, dataset.training)
             run = Run(project, replace(study, frames=(frame,)))
             return run.frame(replace(frame.state, now=run.trainer.score(engine)), frame)
     return frame
@@ -46,12 +48,12 @@ def new_ids(study: RuleStudy) -> Iterator[str]:
     return ids_after([f"r{study.last.state.unused_id - 1}", *study.prior.base.by_id])
 
 
-def go_on(project: Project, id_: str, base: RuleBase, prior: Prior, *events: Event) -> Project:
-    """Add a frame with `base`, from which training goes on."""
+def go_on(project: Project, id_: str, rules: RuleBase | Engine, prior: Prior, *events: Event) -> Project:
+    """Add a frame with `rules`, from which training goes on."""
     study = project.rule_study(id_)
     state = study.last.state
     frame = measured(
-        project, study, base, prior, epoch=state.epoch, events=events, seen=state.seen, next_id=state.unused_id
+        project, study, rules, prior, epoch=state.epoch, events=events, seen=state.seen, next_id=state.unused_id
     )
     return project.with_study(id_, replace(study, frames=(*study.frames, frame)))
 
@@ -80,7 +82,8 @@ def edit(project: Project, id_: str, change: Callable[[RuleBase], RuleBase], tex
         (c.rule.id, c.rule.cf) in learned or (c.kind == "added" and c.rule.id in before.by_id)
         for c in changes(study.prior.base, expert)
     )
-    return go_on(project, id_, after, Prior(expert, study.last.state.seen if adopted else study.prior.seen), *events)
+    prior = Prior(expert, study.last.state.seen if adopted else study.prior.seen)
+    return go_on(project, id_, study.engine.with_cfs_of(after) or after, prior, *events)
 
 
 def set_rule(project: Project, id_: str, /, rule_id: str, **fields: Any) -> Project:

@@ -10,12 +10,18 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..data.table import Table
 from ..errors import InputError
-from ..rules.syntax import RuleBase
+from ..rules.syntax import Line, Rule, RuleBase
 from ..scoring import Predictions
 from . import kernels
 from .classes import check_classes, class_terms
 from .findings import findings_matrix
 from .network import Network
+
+
+def _same_but_cf(one: Line, other: Line) -> bool:
+    if one is not other and isinstance(one, Rule) and isinstance(other, Rule):
+        return vars(one) | {"cf": other.cf} == vars(other)
+    return one is other or one == other
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +61,13 @@ class Engine:
         changed = self.cf.copy()
         changed[rule] = cf
         return Engine(self.network, changed)
+
+    def with_cfs_of(self, base: RuleBase) -> Engine | None:
+        """This network with the CFs of `base`, if nothing else differs."""
+        ours = self.network.base.lines
+        if len(base.lines) == len(ours) and all(map(_same_but_cf, base.lines, ours)):
+            return Engine(self.network, np.array([rule.cf for rule in base.rules], float))
+        return None
 
     def rebuilt(self, base: RuleBase) -> Engine:
         """Another rule base with the same classes."""
