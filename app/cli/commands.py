@@ -56,6 +56,11 @@ def revise(inputs: Inputs, options: Namespace) -> None:
     inputs.check_output(".rules", ".txt", ".csv", ".xlsx")
     base = inputs.rules(inputs.model)
     table = inputs.table_for(base, labelled=True)
+    if table.target and table.target.numeric:
+        raise InputError(
+            f"“{table.target.name}” holds measurements, and rules conclude classes. Choose the class with --target, "
+            "say with --category that these numbers are classes, or approximate them with grow."
+        )
     if len(base) and all(is_logical(rule) or rule.locked for rule in base.rules):
         tell("These rules are all-or-nothing. With --soften, partial matches count as evidence.")
     tell(f"Learning “{table.labels.name}” from {count(len(table.labelled), 'case')}.")

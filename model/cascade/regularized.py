@@ -21,7 +21,7 @@ MOST_CASES = 1500  # that take part in cross-validation
 FEWEST_CASES = 24  # to validate on a part of them
 WORTH = 2.0  # nats that a recruit must bring
 TRIES = 3  # recruits in a row that may bring nothing
-REACH = 6.0  # the greatest length of a sigmoid candidate's weights, which keeps it smooth
+REACH = 9.0  # the greatest length of a sigmoid candidate's weights, which keeps it smooth
 
 
 class RegularizedTrainer(CascadeTrainer):
@@ -159,7 +159,13 @@ class RegularizedTrainer(CascadeTrainer):
             plan = plan._replace(best=cascade, best_loss=loss)
         assert plan.best is not None
         idle = len(cascade.units) - len(plan.best.units)
-        if not limit and idle < TRIES and (cascade.scale or plan.best_loss > WORTH):
+        # Where nothing has beaten guessing yet, the task may need many units before the first of them pays.
+        guessing = validation.misfit(np.zeros((len(cascade.outputs), len(validation.truth))))[0]
+        if (
+            not limit
+            and (idle < TRIES or plan.best_loss > guessing - WORTH)
+            and (cascade.scale or plan.best_loss > WORTH)
+        ):
             return self._input_phase(state, [])._replace(plan=plan)
         text = f"Dropped the last {count(idle, 'recruit')}, because the loss on the validation cases did not fall."
         last = Event(Kind.PHASE, "Last output phase: the validation cases now train too.")

@@ -96,7 +96,7 @@ class Objective:
         rules, tuning = self.network.base.rules, self.tuning
         theirs = tuning.stiffness * np.maximum(1 - np.abs(self.anchor), 0.1) / 0.7
         # A rule that the expert forgot may be strong. From no rules, few classes are best told apart by many weak ones.
-        alone = 32 * (15 / len(self.network.classes)) ** 1.5
+        alone = 32 * (15 / len(self.network.classes)) ** 1.5 * min(len(self.truth) / 40, 1)
         start = 0.5 * (len(self.network.classes) > 1)
         ours = [(3 if len(self.expert) else alone) if rule.premise else start for rule in rules]
         return np.where(self.theirs, theirs, ours) * self.free

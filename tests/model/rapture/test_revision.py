@@ -211,3 +211,8 @@ def test_one_class_a_constant_column_and_single_cases_all_train(method):
     state, _ = revise(labelled(frame, list("aabc")), "if n > 3 then c cf 0.5", method)
     assert state.done
     assert state.model.classes == ("a", "b", "c")
+
+
+@pytest.mark.parametrize("method", Method)
+def test_a_handful_of_clear_cases_is_enough(method):
+    assert revise(labelled(pd.DataFrame({"a": [1, 0, 1, 0]}), list("xyxy")), RuleBase(), method)[0].now.wrong == 0
