@@ -19,6 +19,7 @@ class LessonCard(QFrame):
         self.setProperty("role", "hint")
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
         self.title, self.text, self.place = label(role="heading"), label(), label(role="muted", wrap=False)
+        self.text.setStyleSheet("font-size: 10.5pt")
         self.next, self._slot = button("Next", self.advanced.emit), Slot()
         self.choices: list[QPushButton] = []
         self._offered: Sequence[str] = ()

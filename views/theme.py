@@ -79,6 +79,11 @@ QCheckBox::indicator:unchecked {{
     width: 12px; height: 12px; background: {paper}; border: 1px solid {muted}; border-radius: 2px;
 }}
 QCheckBox::indicator:unchecked:disabled {{ background: {panel}; border-color: {line}; }}
+QRadioButton::indicator {{
+    width: 12px; height: 12px; background: {paper}; border: 1px solid {muted}; border-radius: 7px;
+}}
+QRadioButton::indicator:checked {{ background: {accent}; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QSplitter::handle {{ background: {line}; }}
 QTreeWidget, QListWidget, QTableView, QTextBrowser, QPlainTextEdit, QScrollArea {{ border: 0; }}
 QTableView::item {{ padding: 0 3px; }}

@@ -63,9 +63,11 @@ class PastContest:
         rival = max((i for i in range(len(best)) if i != winner), key=lambda i: best[i], default=None)
         against = "" if rival is None else f", against {best[rival]:.3g} for {self.names[rival]}"
         measure, shown = ("R²", partial(brief, decimals=3)) if approximates(before) else ("the accuracy", percent)
+        won = f"{self.names[winner]} was recruited with {best[winner]:.3g}{against}."
+        if len(self.after) == 1:
+            return f"{won} The outputs have yet to train with it."
         return (
-            f"{self.names[winner]} was recruited with {best[winner]:.3g}{against}. "
-            f"The training error then went from {before.state.error:.3g} to {then.state.error:.3g}, "
+            f"{won} The training error then went from {before.state.error:.3g} to {then.state.error:.3g}, "
             f"and {measure} from {shown(before.training)} to {shown(then.training)}."
             + " It was dropped again, because it did not help on the validation cases."
             * (then is not self.after[-1])

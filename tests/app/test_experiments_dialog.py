@@ -26,13 +26,14 @@ def choose(driver: Driver, dialog: ExperimentsDialog, name: str) -> None:
     driver.click(dialog.list, dialog.list.visualItemRect(dialog.list.item(dialog.names.index(name))).center())
 
 
+@pytest.mark.filterwarnings("ignore:Precision loss")  # scipy, where two learners differ alike in all of a few folds
 def test_the_users_cases_are_cross_validated_and_exported(
     driver: Driver, dialog: ExperimentsDialog, tmp_path: Path
 ) -> None:
     choose(driver, dialog, "cross-validation")
     driver.press("Quick", dialog)
     driver.press("Run", dialog)
-    driver.until(lambda: dialog.run.text() == "Run" and dialog.report.plots)
+    driver.until(lambda: dialog.run.text() == "Run")
     told = dialog.text.toPlainText()
     assert told.startswith("A quick run with seed 0, on “Zoo guesses”.")
     assert all(name in told for name in ("unrevised rules", "random forest"))

@@ -1,5 +1,6 @@
 """KBANN, CF-KBANN, UPSTART, regression and the regularized methods, stepped and watched in the window."""
 
+import re
 from itertools import combinations
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from driver import Driver
 
 from model.lessons import LESSONS
 from model.project import study_edits
+from views.export import picture_bytes
 from views.import_dialog import ImportDialog
 from views.selection import Item
 
@@ -121,6 +123,17 @@ def test_a_curve_is_fitted_and_then_recruited_by_a_classifier(driver: Driver, tm
     assert np.median(trained.scores) == pytest.approx(50, abs=3), "in the source's own units"
 
 
+def test_a_cases_activations_are_written_briefly(driver: Driver) -> None:
+    driver.open_sample("spirals")
+    driver.run()
+    driver.tab("Cases")
+    driver.cell(driver.bench.cases.widget.grid, driver.bench.cases.widget.grid.keys[0])
+    driver.tab("Network")
+    texts = re.findall(r">(−?0\.\d+)…?<", picture_bytes(driver.bench.tab.picture(), ".svg").decode())
+    assert len(texts) > 5
+    assert all(len(text.partition(".")[2]) <= 2 for text in texts)
+
+
 def test_a_speakers_vowels_stay_on_one_side(driver: Driver) -> None:
     driver.open_sample("vowels")
     driver.bench.cascade.do("Fewer recruits", study_edits.configure, max_recruits=1)
@@ -133,3 +146,24 @@ def test_a_speakers_vowels_stay_on_one_side(driver: Driver) -> None:
     assert held
     assert not trained & held
     assert "right:" in driver.bench.results.widget.text.toPlainText()
+
+
+def test_a_regularized_cascade_takes_a_source_that_is_offered_mid_run(driver: Driver) -> None:
+    driver.open_sample("vowels")
+    driver.run()
+    driver.session.switch_to(list(driver.session.project.studies)[1])
+    driver.tab("Results")
+    driver.fill(driver.bench.results.widget.share, "97\n")
+    driver.tab("Network")
+    driver.choose(driver.bench.bar.method, "regularized")
+    step(driver)
+    step(driver)
+    driver.press("Women")
+    step(driver)
+    canvas = driver.bench.cascade.widget.canvas
+    assert [name for name, _ in canvas.picture.live.candidates] == ["Women, copy 1", "Women, copy 2"]
+    driver.pick(canvas, Item("candidate", "1"))
+    driver.press("Recruit this one")
+    driver.run()
+    assert driver.session.frame.state.shape.units[0].source.name == "Women"
+    assert driver.session.frame.held_out > 0.6

@@ -75,3 +75,12 @@ def test_exports_are_light_in_the_dark_theme(driver: Driver, tmp_path: Path) -> 
     assert curves.rindex(LIGHT.held_out) > curves.index(">training<"), "green is for held-out, as on the timeline"
     assert DARK.ink not in curves
     assert theme.colours is DARK
+
+
+def test_the_example_lesson_of_the_docs_plays(driver: Driver, tmp_path: Path) -> None:
+    example = MANUAL.with_name("lessons.md").read_text("utf-8").split("```")[1].removeprefix("toml")
+    (path := tmp_path / "milk.lesson").write_text(example, "utf-8")
+    driver.open(path)
+    driver.press("More than ten")
+    driver.run()
+    assert f"It took {len(driver.rules)} rules to reach 100%." in driver.bench.lessons.widget.text.text()

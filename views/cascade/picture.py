@@ -88,7 +88,8 @@ class CascadePicture(Picture):
                 QRectF(x - (width if unit.source else BOX), y - BOX / 2, width if unit.source else BOX, BOX)
             )
             self.rows.append(_Row(slice(unit.first, unit.end), x, y))
-            left = min(left, self.boxes[-1].left() - (0 if unit.source else 110 if unit.name else 24))
+            beside = 110 if unit.name else 0 if unit.source else 24
+            left = min(left, self.boxes[-1].left() - max(beside, 0 if self.live.rows is None else 60))
         self.pool = QRectF(x + 12, self.rows[-1].y - ROW - BOX / 2, BOX, BOX)
         x = max(x + 76, 110)
         self.outputs = [
@@ -194,22 +195,15 @@ class CascadePicture(Picture):
             write(painter, box, "σ", 14, colours.muted, CENTRE)
         if unit.source:
             write(painter, box.adjusted(8, 0, -BOX - 2, 0), self.cascade.unit_name(index), 12)
+        name = "" if unit.source else unit.name or str(index + 1)
+        beside = QRectF(box.left() - 114, box.top(), 110, BOX)  # No wire runs on this side.
+        if self.live.rows is None:
+            write(painter, beside, name, 12 if unit.name else 11, colours.ink if unit.name else colours.muted, RIGHT)
         else:
-            write(
-                painter,
-                QRectF(box.left() - 114, box.top(), 110, BOX),
-                unit.name or str(index + 1),
-                12 if unit.name else 11,
-                colours.ink if unit.name else colours.muted,
-                RIGHT,
-            )
-        if self.live.rows is not None:
             values = self.live.rows[unit.first : unit.end]
-            best = int(values.argmax())
-            text = f"{unit.source.outputs[best]} {brief(values[best])}" if unit.source else brief(values[0])
-            write(
-                painter, QRectF(box.right() + 3, box.top() - 1, 110, 13), text, 10, theme.sign(values[best]), bold=True
-            )
+            value, name = float(values.max()), unit.source.outputs[int(values.argmax())] if unit.source else name
+            write(painter, beside.adjusted(0, 0, 0, -BOX / 2), name, 11, colours.muted, RIGHT)
+            write(painter, beside.adjusted(0, BOX / 2, 0, 0), brief(value), 11, theme.sign(value), RIGHT, bold=True)
 
     def _output(self, painter: QPainter, x: float, part: slice) -> None:
         outputs, single = self.live.outputs, part.stop - part.start == 1
