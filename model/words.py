@@ -52,7 +52,7 @@ def exact(number: float) -> str:
 
 def brief(number: float, decimals: int = 2) -> str:
     """A figure for reading: 0.5, not 0.50, and a real minus sign."""
-    return exact(round(number, decimals)).replace("-", "−")
+    return exact(round(float(number), decimals)).replace("-", "−")
 
 
 def percent(share: float) -> str:

@@ -5,6 +5,7 @@ softened first: the sigmoid for an AND of a dozen premises is too flat to learn 
 """
 
 from dataclasses import replace
+from math import copysign, log10
 
 import numpy as np
 
@@ -36,8 +37,8 @@ def _links(node: Node, network: Network) -> tuple[list[float], float]:
     if node.kind == NOT:
         return [-OMEGA], OMEGA / 2
     # Evidence adds up as −log(1 − cf), so rules that together give 0.9 weigh as much as one certain rule.
-    cfs = network.cf[node.rules]
-    return (np.sign(cfs) * np.log10(1 - np.minimum(np.abs(cfs), 0.9)) * -OMEGA).tolist(), -OMEGA / 2 * bool(node.rules)
+    cfs = [float(network.cf[rule]) for rule in node.rules]
+    return [copysign(OMEGA * log10(1 - min(abs(cf), 0.9)), cf) for cf in cfs], -OMEGA / 2 * bool(node.rules)
 
 
 @kernel(fast=True)

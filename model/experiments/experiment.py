@@ -95,7 +95,8 @@ def run_trials(trials: list[Trial], jobs: int = 0, *, in_process: bool = True) -
     workers = max(jobs or cpu_count(), 1 if in_process else 2)
     results = Parallel(workers, return_as="generator", batch_size=1)(delayed(_run)(trial) for trial in trials)
     try:
-        yield from results
+        for records in results:  # noqa: UP028 (`yield from` would close it before the warning is muted)
+            yield records
     finally:
         with warnings.catch_warnings(action="ignore"):  # joblib warns of the trials that were left
             results.close()

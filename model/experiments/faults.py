@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import SupportsFloat
 
 import numpy as np
 
@@ -55,7 +56,7 @@ def fault_trial(kind: str, seed: int) -> list[Record]:
     signs = {(rule.meaning, rule.cf > 0) for rule in mended.base.rules}
     holds = {rule.id: (rule.meaning, rule.cf > 0) in signs for rule in (*sound, spurious)}
     harmed = np.mean([not holds[rule.id] for rule in sound if rule not in (missing, turned)])
-    shares = (
+    shares: tuple[SupportsFloat, ...] = (
         not holds[spurious.id],
         holds[missing.id],
         holds[turned.id],

@@ -48,8 +48,8 @@ def p_text(p: float) -> str:
 def paired_t(one: Floats, other: Floats) -> float:
     """The two-sided p of a paired t-test, over the pairs that are complete."""
     differences = one[: len(other)] - other[: len(one)]
-    if differences.size < 2 or not np.ptp(differences):
-        return float("nan") if differences.size < 2 else float(not differences[0])
+    if differences.size < 2 or np.ptp(differences) < 1e-9:
+        return float("nan") if differences.size < 2 else float(abs(differences[0]) < 1e-9)
     return float(stats.ttest_1samp(differences, 0).pvalue)
 
 

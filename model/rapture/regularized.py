@@ -57,7 +57,7 @@ class RegularizedTrainer(RaptureTrainer):
         add_always_rules(unrevised)
         tuning = tune(state.model.rebuilt(unrevised.base), self.table, expert, self.settings.seed)
         state = replace(state, descent=Descent(tuning), best=None)
-        cf = scaled_start(self._objective(state), state.model.cf)
+        cf = state.model.cf if state.epoch else scaled_start(self._objective(state), state.model.cf)
         if (cf == state.model.cf).all():
             return state
         text = f"Scaled the CFs to {percent(tuning.scale)} of yours, because so many strong rules saturate belief."

@@ -34,7 +34,15 @@ def _train_unit(new: Additions, name: str, active: Mask, matter: Mask, revise: R
     deeper = [rule for rule in learned.rules if rule.conclusion not in (unit, rival)]
     scale = min(1.0, 0.9 / max([*map(abs, cfs.values()), 1e-9]))
     own = [Rule(f"u{i}", premise, unit, round(cf * scale, 4)) for i, (premise, cf) in enumerate(cfs.items())]
-    return RuleBase((*deeper, *own) if any(cfs) else ())
+    own = [rule for rule in own if rule.cf]
+    if len(own) == 1 and own[0].cf > 0:  # A term that only passes another on takes over that one's rules.
+        passed = [rule for rule in deeper if rule.conclusion.premise == own[0].premise]
+        if passed:
+            deeper, own = (
+                [rule for rule in deeper if rule not in passed],
+                [replace(rule, conclusion=unit) for rule in passed],
+            )
+    return RuleBase((*deeper, *own) if any(rule.premise for rule in own) else ())
 
 
 def _errors(new: Additions, engine: Engine) -> int:

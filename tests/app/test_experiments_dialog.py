@@ -26,7 +26,6 @@ def choose(driver: Driver, dialog: ExperimentsDialog, name: str) -> None:
     driver.click(dialog.list, dialog.list.visualItemRect(dialog.list.item(dialog.names.index(name))).center())
 
 
-@pytest.mark.filterwarnings("ignore:Precision loss")  # scipy, where two learners differ alike in all of a few folds
 def test_the_users_cases_are_cross_validated_and_exported(
     driver: Driver, dialog: ExperimentsDialog, tmp_path: Path
 ) -> None:
