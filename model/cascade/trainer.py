@@ -259,7 +259,8 @@ class CascadeTrainer:
             events=(Event(Kind.PHASE, text, f"{why}, and {_fit(state)}."),),
             descent=descent,
             began=epoch,
-            gained=epoch,
+            # After a recruit that changed nothing, the leader's plateau must not end the next contest as well.
+            gained=epoch + PHASE_EPOCHS * bool(cascade.units and state.gained == state.began),
             mark=float(scores.max()),
             contest=Contest(pool, scores, scores, descent[0]),
         )
@@ -313,7 +314,11 @@ class CascadeTrainer:
         best_weights = np.where((scores > best_scores)[pool.owners, None], descent[0], best_weights)
         contest = Contest(pool, scores, np.fmax(scores, best_scores), best_weights)
         top = float(scores.max())
-        gain = (epoch, top) if abs(top - state.mark) > INPUT_CHANGE * state.mark else (state.gained, state.mark)
+        gain = (
+            (max(epoch, state.gained), top)
+            if abs(top - state.mark) > INPUT_CHANGE * state.mark
+            else (state.gained, state.mark)
+        )
         return CascadeState(
             state.shape,
             state.accuracy,
