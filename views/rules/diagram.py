@@ -3,9 +3,8 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
+from itertools import product, starmap
 
-import networkx as nx
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QFontMetricsF, QPainterPath
@@ -31,6 +30,10 @@ class Box:
     is_class: bool
     ghost: bool
 
+    def __post_init__(self) -> None:
+        # As plain numbers, which are much quicker to read for thousands of links.
+        self.outlet, self.inlet = (self.port.x(), self.port.y()), (self.rect.left(), self.port.y())
+
 
 @dataclass(eq=False)
 class Link:
@@ -45,12 +48,8 @@ class Link:
 
     @property
     def ends(self) -> tuple[float, float, float, float]:
-        return (
-            self.source.port.x(),
-            self.source.port.y(),
-            self.target.rect.left(),
-            self.target.rect.center().y() + self.entry,
-        )
+        (x0, y0), (x1, y1) = self.source.outlet, self.target.inlet
+        return x0, y0, x1, y1 + self.entry
 
     @cached_property
     def path(self) -> QPainterPath:
@@ -145,7 +144,7 @@ class Diagram:
             entering.setdefault(link.target, []).append(link)
         for box, links in entering.items():
             step = min(4.5, box.rect.height() * 0.55 / len(links))
-            for rank, link in enumerate(sorted(links, key=lambda link: link.source.port.y())):
+            for rank, link in enumerate(sorted(links, key=lambda link: link.source.outlet[1])):
                 link.entry = (rank - (len(links) - 1) / 2) * step
 
     def _route(self) -> None:
@@ -153,15 +152,15 @@ class Diagram:
         inner = [box for box in self.boxes.values() if box.node.kind != FINDING]
         if not inner or not 0 < len(self.links) <= _MOST_ROUTED:
             return
-        corners = np.array([box.rect.adjusted(-6, -4, 6, 4).getCoords() for box in inner])
+        left, top, right, bottom = np.array([box.rect.adjusted(-6, -4, 6, 4).getCoords() for box in inner]).T
         foreign = np.array(
             [[box is not link.source and box is not link.target for box in inner] for link in self.links]
         )
         hidden = []
         for bend in _BENDS:
-            points = _curves(self.ends, np.tile(bend, (len(self.links), 1)), np.linspace(0, 1, 40)[:, None])[:, :, None]
-            inside = np.all((points > corners[:, :2]) & (points < corners[:, 2:]), axis=3)
-            behind = np.any(inside, axis=1)
+            points = _curves(self.ends, np.tile(bend, (len(self.links), 1)), np.linspace(0, 1, 40)[:, None])
+            x, y = points[..., :1], points[..., 1:]
+            behind = np.any((x > left) & (x < right) & (y > top) & (y < bottom), axis=1)
             hidden.append((behind & foreign).sum(axis=1))
         for link, best in zip(self.links, np.argmin(hidden, axis=0).tolist(), strict=True):
             link.bend = _BENDS[best]
@@ -184,23 +183,43 @@ class Diagram:
         return np.array([link.ends for link in self.links]).reshape(-1, 4)
 
     @cached_property
+    def spans(self) -> tuple[np.ndarray, np.ndarray]:
+        """The top and the bottom of each link."""
+        return np.minimum(self.ends[:, 1], self.ends[:, 3]), np.maximum(self.ends[:, 1], self.ends[:, 3])
+
+    @cached_property
+    def lots(self) -> np.ndarray:
+        """A fixed number from 0 to 1 for each link, so that thinning keeps the same links from frame to frame."""
+        return np.random.default_rng(0).random(len(self.links))
+
+    @cached_property
     def lines(self) -> np.ndarray:
-        return np.fromiter((link.line for link in self.links), object, len(self.links))
+        return np.fromiter(starmap(QLineF, self.ends.tolist()), object, len(self.links))
 
     @cached_property
     def curves(self) -> np.ndarray:
         return _curves(self.ends, np.array([link.bend for link in self.links]).reshape(-1, 2))
 
     @cached_property
-    def _graph(self) -> "nx.DiGraph[str]":
-        graph: nx.DiGraph[str] = nx.DiGraph()
-        graph.add_nodes_from(self.network.by_key)
-        graph.add_edges_from((source.key, node.key) for node in self.network.nodes for source in node.sources)
-        return graph
+    def _link_boxes(self) -> np.ndarray:
+        """The place in `box_list` of each link's source and target."""
+        place = {box: index for index, box in enumerate(self.box_list)}
+        return np.array([(place[link.source], place[link.target]) for link in self.links], np.intp).reshape(-1, 2)
+
+    def links_among(self, keys: Collection[str]) -> np.ndarray:
+        """Per link, whether both its ends are among `keys`."""
+        return np.asarray(np.array([key in keys for key in self.boxes], bool)[self._link_boxes].all(axis=1))
 
     def lineage(self, lower: Node, upper: Node) -> set[str]:
         """The keys of `lower` and all that it depends on, and of `upper` and all that it feeds."""
-        return {lower.key, upper.key, *nx.ancestors(self._graph, lower.key), *nx.descendants(self._graph, upper.key)}
+        below, above = {lower}, {upper}
+        for node in reversed(self.network.nodes[: lower.index + 1]):
+            if node in below:
+                below.update(node.sources)
+        for node in self.network.nodes[upper.index :]:
+            if node in above:
+                above.update(self.network.users[node])
+        return {node.key for node in below | above}
 
     def box_at(self, point: QPointF) -> Box | None:
         x, y, rects = point.x(), point.y(), self.rects
@@ -255,5 +274,6 @@ class Diagram:
         if len(self.links) > 150:
             return np.asarray(points)
         reach = half + np.array([abs(self.ends[index, 2] - self.ends[index, 0]) / 60, 3])
-        crossed = (np.abs(self.curves[None] - points[:, None, None]) < reach).all(axis=3).any(axis=2).sum(axis=1)
+        near = np.abs(self.curves[None] - points[:, None, None]) < reach
+        crossed = (near[..., 0] & near[..., 1]).any(axis=2).sum(axis=1)
         return np.asarray(points[np.argsort(crossed, kind="stable")])

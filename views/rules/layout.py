@@ -163,6 +163,8 @@ def _dodge(places: Places, layers: list[list[Node]], network: Network) -> None:
 
 def squeeze(places: Mapping[str, Place], network: Network, wanted: float) -> float:
     """The factor, as near to `wanted` as can be, by which the layers may move together without touching."""
+    if wanted >= 1:
+        return 1
     needs = [
         (60 + width_of(node) / 2 + (source.kind != FINDING) * width_of(source) / 2) / across
         for node in network.nodes

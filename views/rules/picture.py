@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from time import perf_counter
 
 import numpy as np
@@ -21,9 +21,12 @@ from views.theme import blend, faded, theme
 from views.widgets.canvas import Picture, write
 
 MANY_LINKS = 260  # More than this are drawn as thin straight lines, in batches.
+MOST_DRAWN = 2000  # links on screen; a file gets them all
+MOST_NAMED = 200  # nodes on screen whose names are barely legible
 FEW_LINKS = 45  # Up to this many, every link shows its CF.
 SECONDS = 0.9  # that a link takes to grow in or fade out
 CENTRE = Qt.AlignmentFlag.AlignHCenter
+_blend = lru_cache(256)(blend)  # Most nodes share a few colours.
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +71,15 @@ class RulePicture(Picture):
     def still(self) -> "RulePicture":
         return RulePicture(self.diagram, self._cf, replace(self.marks, changed_at={}, flow_at=-SECONDS * 9))
 
+    def looks_like(self, other: Picture) -> bool:
+        return (
+            isinstance(other, RulePicture)
+            and (self.diagram, self.selected) == (other.diagram, other.selected)
+            and self._cf is other._cf
+            and self.marks.values is other.marks.values is None
+            and vars(self.marks) == vars(other.marks)
+        )
+
     @cached_property
     def lit(self) -> set[str] | None:
         """The keys of the nodes that the selection depends on and feeds."""
@@ -85,10 +97,7 @@ class RulePicture(Picture):
         """Per link, whether it is drawn at full strength."""
         strong, values = np.ones(len(self.cfs), bool), self.marks.values
         if self.lit is not None:
-            strong = np.array(
-                [link.source.node.key in self.lit and link.target.node.key in self.lit for link in self.diagram.links],
-                bool,
-            )
+            strong = self.diagram.links_among(self.lit)
         elif values is not None:
             strong = np.append(values, 0)[self.diagram.source_indices] > self.diagram.network.base.threshold
         return strong
@@ -101,13 +110,11 @@ class RulePicture(Picture):
 
     def paint(self, painter: QPainter, zoom: float, visible: QRectF) -> None:
         self.moving = False
-        ends = self.diagram.ends
-        in_view = (
-            self.visible & (ends[:, 1::2].max(axis=1) > visible.top()) & (ends[:, 1::2].min(axis=1) < visible.bottom())
-        )
+        tops, bottoms = self.diagram.spans
+        in_view = self.visible & (bottoms > visible.top()) & (tops < visible.bottom())
         painter.setBrush(Qt.BrushStyle.NoBrush)
         if self.straight:
-            self._paint_batches(painter, in_view)
+            self._paint_batches(painter, self._thinned(in_view))
         single = (
             in_view & self.strong & bool(self.lit is not None and self.strong.sum() < 60) if self.straight else in_view
         )
@@ -115,12 +122,20 @@ class RulePicture(Picture):
             self._paint_link(painter, index)
         rects, boxes = self.diagram.rects, self.diagram.box_list
         seen = np.flatnonzero((rects[:, 3] > visible.top()) & (rects[:, 1] < visible.bottom()))
-        if zoom < 0.3:
+        specks = zoom < (0.45 if len(seen) > MOST_NAMED and self.on_screen else 0.3)
+        if specks:
             self._paint_specks(painter, seen)
-        for index in seen.tolist() if zoom >= 0.3 else ():
+        for index in () if specks else seen.tolist():
             self._paint_box(painter, boxes[index])
         self._paint_labels(painter, zoom, single)
         self._paint_legend(painter)
+
+    def _thinned(self, in_view: np.ndarray) -> np.ndarray:
+        """Where links would merge into one mass on screen: those picked out, and a sample that favours the strong."""
+        if not self.on_screen or in_view.sum() <= MOST_DRAWN:
+            return in_view
+        rank = np.where(in_view, self.diagram.lots * (0.2 + np.abs(np.nan_to_num(self.cfs))) + 2 * self.strong, -1)
+        return np.asarray(rank >= np.partition(rank, -MOST_DRAWN)[-MOST_DRAWN])
 
     def _paint_batches(self, painter: QPainter, in_view: np.ndarray) -> None:
         colours, lines = theme.colours, self.diagram.lines
@@ -187,7 +202,7 @@ class RulePicture(Picture):
         dim = box.ghost or (
             node.key not in self.lit if self.lit is not None else self.marks.values is not None and not value
         )
-        ink = blend(colours.ink, colours.paper, 0.6 if dim else 0)
+        ink = _blend(colours.ink, colours.paper, 0.6 if dim else 0)
         if item in (self.selected, self.hovered):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(faded(colours.accent, 0.35 if item == self.selected else 0.18))
@@ -204,12 +219,12 @@ class RulePicture(Picture):
             winner = box.is_class and self.marks.winner >= 0 and self.diagram.network.outputs[self.marks.winner] is node
             painter.setPen(
                 QPen(
-                    ink if box.is_class else blend(colours.muted, colours.paper, 0.6 if dim else 0.2),
+                    ink if box.is_class else _blend(colours.muted, colours.paper, 0.6 if dim else 0.2),
                     2.4 if winner else 1,
                 )
             )
             painter.setBrush(
-                blend(colours.node if node.kind == TERM else colours.paper, theme.sign(value), 0.45 * abs(value))
+                _blend(colours.node if node.kind == TERM else colours.paper, theme.sign(value), 0.45 * abs(value))
             )
             radius = 6 if node.kind == TERM else 9
             if node.key in self.marks.collapsed:

@@ -1,11 +1,14 @@
 """A picture that can be zoomed, panned, fitted and picked from."""
 
 from copy import copy
+from functools import cache, lru_cache
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
+    QFont,
+    QFontMetrics,
     QHelpEvent,
     QKeyEvent,
     QMouseEvent,
@@ -29,6 +32,7 @@ class Picture:
     bounds = QRectF(0, 0, 800, 450)
     selected: Item | None = None
     hovered: Item | None = None
+    on_screen = False  # where detail that cannot be seen may be left out
     moving = False  # whether an animation wants another frame
 
     def paint(self, painter: QPainter, zoom: float, visible: QRectF) -> None:
@@ -37,8 +41,12 @@ class Picture:
     def still(self) -> "Picture":
         """A copy for a file: nothing selected, and nothing half way through moving."""
         other = copy(self)
-        other.selected = other.hovered = None
+        other.selected, other.hovered, other.on_screen = None, None, False
         return other
+
+    def looks_like(self, _other: "Picture") -> bool:
+        """Whether it is certain to paint the same, so that a canvas may keep the other."""
+        return False
 
     def hit(self, _point: QPointF, _tolerance: float) -> Item | None:
         return None
@@ -75,11 +83,21 @@ def write(
     bold: bool = False,
 ) -> None:
     """Text in the middle of the height of `box`. A single line is shortened to fit."""
-    painter.setFont(font(pixels, bold=bold))
+    face, text, flags = _typeset(text, pixels, bold, int(box.width()), align)
+    painter.setFont(face)
     painter.setPen(QColor(colour or theme.colours.ink))
+    painter.drawText(box, flags, text)
+
+
+_font = cache(font)
+
+
+@lru_cache(maxsize=8192)
+def _typeset(text: str, pixels: int, bold: bool, width: int, align: Qt.AlignmentFlag) -> tuple[QFont, str, int]:
+    face = _font(pixels, bold=bold)
     if "\n" not in text:
-        text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(box.width()) + 3)
-    painter.drawText(box, align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, text)
+        text = QFontMetrics(face).elidedText(text, Qt.TextElideMode.ElideRight, width + 3)
+    return face, text, align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
 
 
 class Canvas(QWidget):
@@ -105,7 +123,9 @@ class Canvas(QWidget):
         theme.changed.connect(self.update)
 
     def show_picture(self, picture: Picture, *, refit: bool = False) -> None:
-        picture.hovered = None if refit else self.picture.hovered
+        if not refit and picture.looks_like(self.picture):
+            return
+        picture.hovered, picture.on_screen = None if refit else self.picture.hovered, True
         if refit or isinstance(self.picture, Message):
             self._view, self._eased = None, picture.bounds
         self.picture = picture
