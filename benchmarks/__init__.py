@@ -1,0 +1,1 @@
+"""Speed, beside peers from the same run. See docs/speed.md."""

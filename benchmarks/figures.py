@@ -1,0 +1,43 @@
+"""Timing, and a figure as a row of a Markdown table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from time import process_time
+
+HEADING = "| Work | priorbench | Peer | Ratio | Target |\n|---|---|---|---|---|"
+
+
+def cpu_seconds(work: Callable[[], object], repeats: int = 5) -> float:
+    """The least CPU time, over all threads, of `repeats` calls. A slower call met a compiler or another program."""
+    times = []
+    for _ in range(repeats):
+        start = process_time()
+        work()
+        times.append(process_time() - start)
+    return min(times)
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{1000 * seconds:.3g} ms"
+
+
+@dataclass(frozen=True)
+class Figure:
+    work: str
+    ours: str
+    target: str = ""
+    met: bool = True
+    peer: str = ""
+    ratio: str = ""
+
+    def __str__(self) -> str:
+        return f"| {self.work} | {self.ours} | {self.peer} | {self.ratio} | {self.target}{', short' * (not self.met)} |"
+
+
+def versus(work: str, ours: float, peer: str, theirs: float, times: int) -> Figure:
+    ratio = theirs / ours
+    return Figure(work, duration(ours), f"{times}×", ratio >= times, f"{peer} {duration(theirs)}", f"{ratio:.1f}×")
+
+
+def within(work: str, seconds: float, limit: float) -> Figure:
+    return Figure(work, duration(seconds), duration(limit), seconds <= limit)
