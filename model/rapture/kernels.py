@@ -361,8 +361,9 @@ def batch_loss(net: Wiring, cf: Floats, findings: Floats, truth: Ints, loss: Los
     _clear(work.delta, 0)
     for first in range(0, findings.shape[1], BLOCK):
         lanes = _load(findings, first, work.value)
-        _forward(net, cf, work, lanes, True, inner)
-        _clear(work.delta, net.findings)
+        _forward(net, cf, work, lanes, len(slope) > 0, inner)
+        if len(slope):
+            _clear(work.delta, net.findings)
         total += _likelihood(net, work, lanes, truth[first:], loss, odds)
         if len(slope):
             _backward(net, cf, work, lanes, slope, reaching)
