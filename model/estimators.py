@@ -34,6 +34,7 @@ from .words import fold, unused_name
 class _Learner(BaseEstimator):  # type: ignore[misc]
     method: str
     random_state: Any
+    _categories: frozenset[str]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -53,7 +54,10 @@ class _Learner(BaseEstimator):  # type: ignore[misc]
         if fitting or not (named and hasattr(self, "feature_names_in_")):
             validate_data(self, X, reset=fitting, skip_check_array=True)
             X = pd.DataFrame(X).set_axis(getattr(self, "feature_names_in_", range(self.n_features_in_)), axis=1)
-        return table_from_frame(X, target)
+        table = table_from_frame(X, target, frozenset() if fitting else self._categories)
+        if fitting:
+            self._categories = table.categories
+        return table
 
     def _target(self, X: Any, y: Any) -> tuple[str, np.ndarray]:
         if y is None:
@@ -68,7 +72,8 @@ class _Learner(BaseEstimator):  # type: ignore[misc]
         if self.method not in list(Method):
             raise ValueError(f"method must be 'paper' or 'regularized', not {self.method!r}.")
         whole = isinstance(self.random_state, int | np.integer)
-        seed = self.random_state if whole else check_random_state(self.random_state).randint(2**31)
+        generator = check_random_state(self.random_state)
+        seed = self.random_state if whole else generator.randint(2**31)
         return {"method": Method(self.method), "seed": int(seed)}
 
 
@@ -164,6 +169,8 @@ class _Grower(_Learner):
     def _grow(self, table: Table) -> Self:
         if not isinstance(self.max_recruits, int | np.integer) or self.max_recruits < 0:
             raise ValueError(f"max_recruits must be a whole number from 0 up, not {self.max_recruits!r}.")
+        if not isinstance(self.sources or (), list | tuple):
+            raise TypeError("sources must be a list, even of one source.")
         offers = tuple(Offer(_source(each)) for each in self.sources or ())
         trainer = cascade_trainer(
             table, CascadeSettings(max_recruits=int(self.max_recruits), offers=offers, **self._settings())

@@ -125,7 +125,8 @@ def evaluate(inputs: Inputs, options: Namespace) -> None:
     model = inputs.any_model(inputs.model)
     table = inputs.table_for(model, labelled=True).labelled
     predictions = (model if isinstance(model, Cascade) else Engine.of(model, table)).predict(table)
-    figures = _figures(predictions)
+    tell(f"Scoring against “{table.labels.name}”.")
+    figures = _figures(predictions) | {"target": table.labels.name}
     if isinstance(model, Cascade):
         if model.scale is None and (table.truth(model.outputs) < 0).all():
             raise InputError(f"“{table.labels.name}” holds none of the cascade's classes: {listing(model.outputs)}.")

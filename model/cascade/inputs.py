@@ -39,7 +39,9 @@ class Input:
     def read(self, table: Table) -> Floats:
         """In the user's units, with NaN for a missing number."""
         if isinstance(self.reads, str):
-            return table.input(self.reads).numbers(answers=True)
+            column = table.input(self.reads)
+            numbers = column.numbers(answers=True)
+            return numbers * column.certainty if column.certainty is not None and column.yes_no else numbers
         return finding_values(self.reads, table)
 
 

@@ -12,6 +12,7 @@ from ..arrays import Floats
 from ..data.roles import Expected
 from ..data.seen import NOTHING_SEEN, Seen
 from ..data.table import Table
+from ..rules.syntax import category_columns
 from ..scoring import Predictions, softmax
 from ..words import fold
 from . import kernels
@@ -143,7 +144,9 @@ class Cascade:
 
     def expected(self, *, labelled: bool = True) -> Expected:
         """What this cascade tells about a table that goes with it."""
-        return Expected(frozenset(fold(each.column) for each in self.inputs), self.outputs, self.target, labelled)
+        columns = frozenset(fold(each.column) for each in self.inputs)
+        categories = category_columns(each.reads for each in self.inputs if not isinstance(each.reads, str))
+        return Expected(columns, self.outputs, self.target, labelled, categories)
 
     def predict(self, table: Table) -> Predictions:
         return Predictions(table, self.outputs, *self.answer(encode(self.inputs, table)))

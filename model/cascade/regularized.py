@@ -20,6 +20,7 @@ FOLDS = 4  # The first is also the validation set for sigmoid recruits.
 MOST_CASES = 1500  # that take part in cross-validation
 FEWEST_CASES = 24  # to validate on a part of them
 WORTH = 2.0  # nats that a recruit must bring
+SLACK = 1.5  # nats
 TRIES = 3  # recruits in a row that may bring nothing
 REACH = 9.0  # the greatest length of a sigmoid candidate's weights, which keeps it smooth
 
@@ -60,7 +61,9 @@ class RegularizedTrainer(CascadeTrainer):
             return 0.03, whole.misfit(whole.weights(whole.anchor.ravel()) @ whole.rows)[0]
         some = np.sort(self._rng(0, 3).permutation(len(self.table))[:MOST_CASES])
         losses = whole.on(some).cross_validated(self._folds[some], PENALTIES)
-        return PENALTIES[int(losses.argmin())], float(losses.min())
+        # Beside a source, the inputs get more freedom only where that clearly pays.
+        slack = SLACK * any(unit.source for unit in cascade.units)
+        return PENALTIES[int(np.argmax(losses <= losses.min() + slack))], float(losses.min())
 
     def _outputs(self, cascade: Cascade, weights: Floats) -> tuple[Floats, float, float]:
         net, accuracy = self._gauge.measure(cascade, weights)
@@ -91,7 +94,7 @@ class RegularizedTrainer(CascadeTrainer):
             weights = np.concatenate([np.stack(each, axis=1).reshape(-1, cascade.weights.shape[1]) for each in wirings])
             trials = [cascade.with_unit(pool.unit(weights, index)) for index in range(len(pool.names))]
             scores = np.array([max(loss - self._assess(trial)[1], 0) for trial in trials], np.float32)
-            if scores.max() > WORTH:
+            if scores.max() > WORTH * (self._folds is None):
                 descent = np.zeros((4, *weights.shape), np.float32)
                 descent[0] = weights
                 text = "Input phase: the sources compete, by how far each lowers the loss on unseen cases."

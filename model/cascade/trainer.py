@@ -276,18 +276,14 @@ class CascadeTrainer:
         """Add an input for each finding of an offered rule base that the data can supply."""
         have = {each.key for each in cascade.inputs}
         columns = {fold(column.name) for column in self.table.inputs}
-        extra = {
-            each.key: each.reads
-            for offer in self.settings.offers
-            if isinstance(offer.source, RuleSource)
-            for each in offer.source.inputs
-            if each.key not in have and fold(each.column) in columns
-        }
-        return (
-            cascade.with_inputs(tuple(fitted_input(reads, self.table) for reads in extra.values()))
-            if extra
-            else cascade
-        )
+        for offer in self.settings.offers:
+            wanted = offer.source.inputs if isinstance(offer.source, RuleSource) else ()
+            if extra := [each for each in wanted if each.key not in have and fold(each.column) in columns]:
+                have.update(each.key for each in extra)
+                # The findings may have been learned, so they bring their source's cases with them.
+                cascade = replace(cascade, seen=cascade.seen | offer.source.seen)
+                cascade = cascade.with_inputs(tuple(fitted_input(each.reads, self.table) for each in extra))
+        return cascade
 
     def _tracked_error(self, cascade: Cascade) -> Floats:
         return normalised(self._outputs(cascade, cascade.weights)[0])

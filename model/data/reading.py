@@ -63,8 +63,9 @@ def _check_names(chosen: Mapping[str, object], names: list[str]) -> None:
             raise InputError(f"There is no column “{name}”.{hint}")
 
 
-def _typed(sheet: Sheet, body: Body, options: ReadOptions, notes: list[str]) -> list[Column]:
-    types = {fold(column.name): column.type for column in sheet.declared}
+def _typed(sheet: Sheet, body: Body, options: ReadOptions, expected: Expected, notes: list[str]) -> list[Column]:
+    types: dict[str, Type | None] = dict.fromkeys(expected.categories, Type.CATEGORY)
+    types |= {fold(column.name): column.type for column in sheet.declared if column.type}
     types |= {fold(name): type_ for name, type_ in options.types.items()}
     missing = MISSING | {mark.casefold() for mark in options.missing}
     proven = decimal_marks(list({cell.strip() for row in body.rows[:300] for cell in row}))
@@ -151,7 +152,7 @@ def interpret(
     notes = [f"The sheet “{sheet.name}” was read, of {len(sheets)}."] * (len(sheets) > 1) + body.notes
     if not (body.header_line or sheet.declared):
         notes.append(f"There is no header, so the columns are called {body.names[0]} to {body.names[-1]}.")
-    columns = _typed(sheet, body, options, notes)
+    columns = _typed(sheet, body, options, expected, notes)
     roles = _roles(sheet, body, columns, options, expected)
     if sum(role == Role.TARGET for role in roles.values()) > 1:
         raise InputError("Only one column can be the class.")

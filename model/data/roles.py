@@ -30,6 +30,7 @@ class Expected:
     classes: tuple[str, ...] = ()
     target: str = ""
     labelled: bool = True  # False where the class column may be absent
+    categories: frozenset[str] = frozenset()  # folded columns that stay categories, however numeric these cases look
 
 
 def is_sequence(column: Column) -> bool:

@@ -175,6 +175,11 @@ class Table:
     def inputs(self) -> tuple[Column, ...]:
         return self.having(Role.INPUT)
 
+    @property
+    def categories(self) -> frozenset[str]:
+        """The folded names of the inputs that are neither numbers nor yes and no."""
+        return frozenset(fold(column.name) for column in self.inputs if not (column.numeric or column.yes_no))
+
     @cached_property
     def target(self) -> Column | None:
         return next(iter(self.having(Role.TARGET)), None)
@@ -252,10 +257,10 @@ class Table:
 
     @cached_property
     def keys(self) -> Keys:
-        """What identifies each case, whatever the order of rows and columns. Repeats are told apart."""
+        """What identifies each case, apart from its class, in any order of rows and columns. Repeats are told apart."""
         if self.whole is not None:
             return self.whole[0].keys[self.whole[1]]
-        content = self._digest(self.columns)
+        content = self._digest(column for column in self.columns if column is not self.target)
         order = np.argsort(content, kind="stable")
         repeat = np.empty(len(self), np.uint64)
         repeat[order] = np.arange(len(self)) - np.searchsorted(content[order], content[order])

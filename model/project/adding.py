@@ -101,7 +101,9 @@ def opened_cascade(project: Project, name: str, cascade: Cascade, data: str) -> 
 
 def expected_like(table: Table) -> Expected:
     classes = () if table.target is None or table.target.numeric else table.classes
-    return Expected(frozenset(fold(column.name) for column in table.inputs), classes, table.labels.name)
+    return Expected(
+        frozenset(fold(column.name) for column in table.inputs), classes, table.labels.name, categories=table.categories
+    )
 
 
 def expected_by_study(study: Study, dataset: Dataset | None = None) -> Expected:

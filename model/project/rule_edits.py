@@ -77,9 +77,11 @@ def edit(project: Project, id_: str, change: Callable[[RuleBase], RuleBase], tex
     events = [Event(Kind.EDITED, text, rules=tuple(each.rule.id for each in found))] if text else []
     expert = edits.carry_edit(before, after, study.prior.base)
     # Editing or locking a learned rule makes it the expert's, with the cases that it came from.
-    learned = {(c.rule.id, c.rule.cf) for c in changes(study.prior.base, before)} if study.last.state.seen else set()
+    learned = changes(study.prior.base, before) if study.last.state.seen else []
+    cfs, meanings = {(c.rule.id, c.rule.cf) for c in learned}, {c.rule.meaning for c in learned}
     adopted = learned and any(
-        (c.rule.id, c.rule.cf) in learned or (c.kind == "added" and c.rule.id in before.by_id)
+        (c.rule.id, c.rule.cf) in cfs
+        or (c.kind == "added" and (c.rule.id in before.by_id or c.rule.meaning in meanings))
         for c in changes(study.prior.base, expert)
     )
     prior = Prior(expert, study.last.state.seen if adopted else study.prior.seen)

@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
+
 from ..data.table import Table
 from ..errors import RuleError
 from ..rules.syntax import RuleBase, Term
-from ..words import fold, listing
+from ..words import as_number, as_truth, fold, listing
 
 
 class NoClassConcluded(RuleError):  # noqa: N818
@@ -27,6 +29,8 @@ def class_terms(base: RuleBase, table: Table | None = None) -> dict[str, Term]:
             names += [term.value or term.name for term in finals]
     concluded = {key: rules[0].conclusion for key, rules in base.concluding.items()}
     spelling = next((term.name for key, term in concluded.items() if key.name == attribute and key.value), "")
+    if not spelling and table and table.target and _unclear_alone(names, base, table):
+        spelling = table.target.name
     by_value = {fold(term.value): term for term in finals if term.value and not attribute}
     terms: dict[str, tuple[str, Term]] = {}
     for name in filter(None, names):
@@ -36,6 +40,13 @@ def class_terms(base: RuleBase, table: Table | None = None) -> dict[str, Term]:
     return dict(terms.values())
 
 
+def _unclear_alone(names: Sequence[str], base: RuleBase, table: Table) -> bool:
+    """Whether new rules must name the class column: `sick is yes`, or `diagnosis is fever` beside a column `fever`."""
+    unruled = [name for name in names if Term(fold(name)) not in base.concluding]
+    codes = all(as_truth(name) is not None or as_number(name) is not None for name in unruled)
+    return (codes and len(unruled) == len(names)) or any(fold(name) in table.by_name for name in unruled)
+
+
 def _class_attribute(base: RuleBase, table: Table | None, names: Sequence[str]) -> str:
     """The folded name whose concluded values are the classes, if there is one."""
     valued = [term for term in base.concluding if term.value]
@@ -43,7 +54,8 @@ def _class_attribute(base: RuleBase, table: Table | None, names: Sequence[str]) 
         return fold(table.target.name)
     keys = set(map(fold, names))
     matches = Counter(term.name for term in valued if term.value in keys and Term(term.value) not in base.concluding)
-    return matches.most_common(1)[0][0] if matches else ""
+    used = {term.name for term in base.used_terms}
+    return max(matches, key=lambda name: (name not in used, matches[name]), default="")
 
 
 def check_classes(base: RuleBase, table: Table) -> None:
@@ -53,7 +65,7 @@ def check_classes(base: RuleBase, table: Table) -> None:
     terms = class_terms(base, table)
     concluded = [name for name, term in terms.items() if term.key in base.concluding]
     known = terms if base.setting("classes") and len(table.classes) == 1 else concluded
-    if not concluded or (table.truth(list(known)) < 0).all():
+    if not np.isin(table.truth(list(terms)), [list(terms).index(name) for name in known if concluded]).any():
         finals = base.final_conclusions
         raise NoClassConcluded(
             f"The rules conclude {listing([f'“{term}”' for term in finals])}, but the classes in the column "

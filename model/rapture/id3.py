@@ -123,7 +123,7 @@ class Tests:
     @staticmethod
     def depends_on(table: Table, base: RuleBase) -> tuple[set[str], set[str]]:
         """The columns that may not be tested, and the graded ones that the rules read as certainties."""
-        barred = {*map(fold, [*base.setting("forbid"), *base.setting("classes")]), *base.concluded_names}
+        barred = {*map(fold, base.setting("forbid")), *base.concluded_names}
         bare = {fold(test.name) for rule in base.rules for test in tests_in(rule.premise) if not test.op}
         names = set(table.by_name)
         return barred & names, {name for name in bare & names if not table.by_name[name].yes_no}

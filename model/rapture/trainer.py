@@ -11,7 +11,6 @@ import numpy as np
 from ..arrays import Floats, Mask
 from ..data.seen import NOTHING_SEEN, Seen
 from ..data.table import Table
-from ..errors import InputError
 from ..events import Event, Kind
 from ..method import Method
 from ..rules.printer import print_link
@@ -187,8 +186,6 @@ class RaptureTrainer:
             missing = self.table.take(np.flatnonzero(~covered)).classes
             extra = missing if declared else tuple(names.values())
             base = base.with_setting(Setting("classes", (*declared, *extra)))
-        if clash := next((name for name in base.setting("classes") if fold(name) in base.columns), None):
-            raise InputError(f"“{clash}” is both a class and a column that the rules test. Rename one of them.")
         seen = state.seen | Seen.of(self.table)
         now = self.score(Engine.of(base, self.table))
         state = RaptureState(now, epoch=state.epoch, seen=seen, expert=state.expert, next_id=state.unused_id)

@@ -11,7 +11,7 @@ from ..errors import InputError, RuleError, in_file
 from ..files import read_text
 from .parser import parse_rules
 from .prolog import from_prolog, is_prolog
-from .syntax import Rule, RuleBase, Setting
+from .syntax import Rule, RuleBase, Setting, category_columns
 from .tables import from_sheets
 from .textbook import from_textbook, on_scale, unnumbered
 
@@ -87,4 +87,4 @@ def expected_by(base: RuleBase, *, labelled: bool = True) -> Expected:
     finals = base.final_conclusions
     classes = base.setting("classes") or tuple(term.value or term.name for term in finals)
     target = next((term.name for term in finals if term.value or len(finals) == 1), "")
-    return Expected(base.columns, classes, target, labelled)
+    return Expected(base.columns, classes, target, labelled, category_columns(rule.premise for rule in base.rules))

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import count
 from typing import Literal, NamedTuple
 
-from ..words import fold
+from ..words import as_number, as_truth, fold
 
 ORDERINGS = ("<", "<=", ">", ">=")
 
@@ -215,6 +215,12 @@ def tests_in(premise: Premise | None) -> Iterator[Test]:
         case Gate(_, parts):
             for part in parts:
                 yield from tests_in(part)
+
+
+def category_columns(premises: Iterable[Premise | None]) -> frozenset[str]:
+    """The folded names that are compared with a value that is neither a number nor yes or no."""
+    tests = (test for premise in premises for test in tests_in(premise))
+    return frozenset(fold(t.name) for t in tests if any(as_number(v) is None and as_truth(v) is None for v in t.values))
 
 
 def map_tests(premise: Premise, change: Callable[[Test], Premise]) -> Premise:

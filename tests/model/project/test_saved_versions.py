@@ -1,0 +1,40 @@
+"""Files that earlier releases saved keep opening, whole. They are never written again."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from model.cascade.file import read_cascade
+from model.project.archive import read_project
+from model.project.run import Run
+from model.samples import sample_table
+
+SAVED = Path(__file__).parent / "saved"
+
+
+def test_a_version_1_project():
+    project, current = read_project(SAVED / "version-1.priorbench")
+    assert [(study.name, len(study.frames)) for study in project.studies.values()] == [
+        ("Zoo guesses", 40),
+        ("KBANN of Zoo guesses", 4),
+        ("Regularized", 4),
+        ("Source", 44),
+        ("In a contest", 45),
+        ("Borrowing", 7),
+    ]
+    zoo = project.studies[current]
+    assert zoo.engine.base.by_id["r1"].cf == 0.3064
+    assert "rejected if not eggs then mammal" in str(zoo.prior.base)
+    assert (zoo.draft.text, zoo.places["term mammal"].x, zoo.collapsed) == ("if hair then", 400, {"term fish"})
+    for study in project.studies.values():
+        data = project.data_of(study)
+        assert study.last.state.model.predict(data.training).accuracy == pytest.approx(study.last.training)
+        assert study.last.state.seen.among(data.table).sum() == len(data.training)
+        assert study.last.state.done or len(Run(project, study).advance(study.last, 2, np.inf)) == 2
+
+
+def test_a_version_1_cascade():
+    cascade = read_cascade(SAVED / "version-1.cascade")
+    assert cascade.units[0].source.name == "Source"
+    assert cascade.predict(sample_table("vowels-children").take(np.arange(60))).right.sum() == 52
