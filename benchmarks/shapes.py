@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import FrameType
 
 from benchmarks.figures import Figure, cpu_seconds, duration, within
 from benchmarks.generated import categories, chain, clusters
@@ -33,11 +34,12 @@ SHAPES = {
 
 
 def _limited(work: Callable[[], object]) -> float:
-    def give_up(*_: object) -> None:
-        raise TimeoutError
+    def give_up(_: int, frame: FrameType | None) -> None:
+        if frame and frame.f_globals["__name__"].startswith("model."):  # Inside numba, it would become a SystemError.
+            raise TimeoutError
 
     signal.signal(signal.SIGPROF, give_up)
-    signal.setitimer(signal.ITIMER_PROF, PATIENCE)
+    signal.setitimer(signal.ITIMER_PROF, PATIENCE, 0.05)
     try:
         return cpu_seconds(work, 1)
     finally:
