@@ -370,13 +370,18 @@ def batch_loss(net: Wiring, cf: Floats, findings: Floats, truth: Ints, loss: Los
     return total
 
 
-@kernel()
+@kernel(fast=True)
 def loss_sweep(
     net: Wiring, cf: Floats, rule: int, settings: Floats, findings: Floats, truth: Ints, loss: Loss
 ) -> Floats:
     """The loss with `rule` at each of `settings`."""
-    trial, losses = cf.copy(), np.empty(len(settings))
-    for index in range(len(settings)):
-        trial[rule] = settings[index]
-        losses[index] = batch_loss(net, trial, findings, truth, loss, trial[:0])
+    trial, losses, lanes = cf.copy(), np.zeros(len(settings)), min(BLOCK, len(truth))
+    work, odds = _new_pass(net, lanes), np.empty((len(net.outputs) + 3, lanes))
+    inner, moving = _inner(net), _moved_by(net, rule)
+    for first in range(0, len(truth), BLOCK):
+        lanes = _load(findings, first, work.value)
+        for index in range(len(settings)):
+            trial[rule] = settings[index]
+            _forward(net, trial, work, lanes, False, moving if index else inner)
+            losses[index] += _likelihood(net, work, lanes, truth[first:], loss, odds)
     return losses

@@ -6,7 +6,9 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from model.project import rule_edits
 from model.project.project import Project
+from model.rapture import kernels
 from model.rapture.engine import Engine
+from model.rapture.findings import findings_matrix
 from model.rapture.measures import Effects
 from model.samples import add_sample, sample_rules, sample_table
 from model.threads import one_blas_thread
@@ -34,6 +36,16 @@ def test_a_sweep_agrees_with_scoring_every_case_afresh(name: str) -> None:
     for rule in range(len(engine.cf)):
         afresh = [engine.with_cf(rule, cf).predict(table).accuracy for cf in settings]
         assert effects.accuracies(rule, settings) == pytest.approx(afresh)
+
+
+def test_a_sweep_of_the_loss_agrees_with_the_whole_loss() -> None:
+    table = sample_table("splice")
+    engine = Engine.of(sample_rules("splice", softened=True), table)
+    wiring, settings = engine.network.wiring, np.array([0.9, -0.5, 0])
+    cases = findings_matrix(engine.network, table), table.truth(engine.classes), kernels.Loss(10.0, 0.03)
+    for rule in range(len(engine.cf)):
+        whole = [kernels.batch_loss(wiring, engine.with_cf(rule, cf).cf, *cases, np.empty(0)) for cf in settings]
+        assert kernels.loss_sweep(wiring, engine.cf, rule, settings, *cases) == pytest.approx(whole)
 
 
 def test_the_blas_limit_lasts_until_its_last_user_leaves() -> None:
