@@ -283,7 +283,7 @@ class RaptureTrainer:
                 return added
         if torn := self.table.contradictions():
             names = self.table.case_names(np.concatenate(torn)[:NAMED_CASES])
-            detail = f"{listing(self.table.case_names(torn[0]))} have the same findings and different classes."
+            detail = f"The same findings have different classes in {listing(self.table.case_names(torn[0]))}."
             return self._stopped(state, "100% is impossible, because some cases contradict each other", detail, names)
         return self._stopped(state, "no rule that may be added lowers the errors")
 
