@@ -182,8 +182,8 @@ class RuleInspectorPanel(RulePanel[RuleInspector]):
         page.combining.setText(f"Belief (MB) and disbelief (MD) combine as CF = {form}.")
         page.effect.show_html(self._effect())
         page.soften.setVisible(
-            any(is_logical(rule) and isinstance(rule.premise, Gate) for rule in base.rules)
-            and not self.session.frame.state.seen
+            not self.session.frame.state.seen
+            and any(is_logical(rule) and isinstance(rule.premise, Gate) for rule in base.rules)
         )
         set_quietly(page.seed, study.settings.seed)
         for name, box in page.switches.items():

@@ -54,7 +54,7 @@ def _backpropagation_epoch(
             net = np.float32(0)
             for source in range(first + min(row, units)):
                 net += weights[row, source] * value[source]
-            active = 1 / (1 + np.exp(-min(max(net, -30), 30)))
+            active = 1 / (1 + np.exp(-max(float(net), -30.0)))
             if row < units:
                 value[first + row], delta[row] = active - 0.5, 0
             else:

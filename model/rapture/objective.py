@@ -20,6 +20,7 @@ from .network import FINDING, Network
 
 NOISE = 0.03  # the share of labels that are taken to be wrong
 TAIL = 2.0  # nats at which a CF's penalty turns from quadratic to logarithmic
+COSTLY = 100_000  # cases × rules
 LONGEST_STEP = 0.08
 _NO_SLOPE = np.empty(0)
 
@@ -58,6 +59,11 @@ class Objective:
 
     def on(self, rows: Ints) -> Objective:
         return replace(self, findings=self.findings.take(rows, axis=1), truth=self.truth[rows])
+
+    @property
+    def costly(self) -> bool:
+        """Whether an epoch takes so long that the search for changes must try fewer of them."""
+        return len(self.truth) * len(self.network.base) > COSTLY
 
     @cached_property
     def loss(self) -> kernels.Loss:

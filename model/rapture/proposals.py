@@ -21,6 +21,7 @@ from .objective import Objective, penalty
 
 LONGEST = 3  # tests in a conjunction
 MOST_SEEDS = 60
+WIDE = 1_500_000  # tests × cases × classes, past which conjunctions wait until single tests run out
 _LOG_ODDS = np.array([0.5, 1, 2, 4, 8, 16, 32])  # that a new rule is tried at
 
 
@@ -65,7 +66,7 @@ def propose(new: Additions, probabilities: Floats, prices: Prices, *, thorough: 
 
     `thorough` also starts conjunctions from tests that have no gain alone.
     """
-    found = []
+    found, wide = [], len(new.tests) * len(new.truth) * len(new.terms) > WIDE
     for index, term in enumerate(new.terms):
         own = new.truth == index
         missed, taken = own * (1 - probabilities[index]), ~own * probabilities[index]
@@ -73,8 +74,8 @@ def propose(new: Additions, probabilities: Floats, prices: Prices, *, thorough: 
             continue
         for sign, weights in ((1, np.stack([missed, taken])), (-1, np.stack([taken, missed]))):
             ranked = list(islice(new.tests.ranked(*weights), 6))
-            seeds = [each.test for each in ranked[: 4 if thorough else 2]] + (
-                new.tests.plain() if thorough and len(new.tests) <= MOST_SEEDS else []
+            seeds = [each.test for each in ranked[: int(thorough) if wide else 4 if thorough else 2]] + (
+                new.tests.plain() if thorough and not wide and len(new.tests) <= MOST_SEEDS else []
             )
             options = [(each.test, each.gain) for each in ranked]
             options += [option for seed in dict.fromkeys(seeds) for option in _conjunctions(new, weights, seed)]
@@ -100,12 +101,15 @@ def add_worthwhile(new: Additions, objective: Objective, proposals: list[Proposa
 
     `bar` is the total that they must improve on.
     """
+    proposals = proposals[: 10 + len(new.terms)] if objective.costly else proposals
     trials = [Rule(f"trial {i}", each.premise, new.terms[each.index], 0.0) for i, each in enumerate(proposals)]
     engine = new.engine.rebuilt(new.base.adding(trials))
     wider = Objective.of(engine.network, new.table, objective.tuning, objective.expert)
     first, cf = len(new.engine.cf), engine.cf
     held, total = np.arange(len(cf)) >= first, bar
     epochs = 24 if bar < wider.total(cf) - 1 else 8  # Starting from afar takes longer.
+    if wider.costly:  # Among many classes, one rule hardly moves the others.
+        epochs = 0 if len(new.terms) > 10 else epochs // 2
     of = dict(enumerate(proposals, start=first))
 
     def refitted(place: int, start: float) -> Search:

@@ -29,7 +29,7 @@ def _doubtful(objective: Objective, cf: Floats, prices: Prices, *, settled: bool
 def prune(engine: Engine, objective: Objective, prices: Prices, *, settled: bool) -> tuple[Engine, list[Event]]:
     """A learned rule must keep earning its price. An expert's rule goes only on evidence against it, once `settled`."""
     rules, cf, gone, events = engine.network.base.rules, engine.cf, set[int](), []
-    total = objective.total(cf)
+    total, earners = objective.total(cf), 0
     for index, stake in _doubtful(objective, cf, prices, settled=settled).items():
         if index in gone or not (going := with_stranded(engine.network, {*gone, index})):
             continue
@@ -37,6 +37,9 @@ def prune(engine: Engine, objective: Objective, prices: Prices, *, settled: bool
         without, own = objective.refit(np.where(held, 0, cf), held=held), objective.penalties(cf)
         rise = without.value - total - (objective.penalties(without.point) - own)[list(going - gone)].clip(0).sum()
         if rise >= stake:
+            earners += 1
+            if objective.costly and earners == 3:  # The rest would be missed even more.
+                break
             continue
         why = "other rules now do its work"
         detail = f"Without it the loss rises by {brief(max(rise, 0), 1)}, and it must bring {brief(stake, 1)} to stay."

@@ -95,10 +95,12 @@ class RegularizedTrainer(RaptureTrainer):
         doubt = max(
             objective.misfit(state.model.cf) / classes - len(self.table) * NOISE * (classes - 1) / classes**2, 0
         )
-        chance = 0.3 + 5 * doubt / (doubt + 30)
+        # Among very many cases, countless rules are real but too slight to be worth reading.
+        slight = len(self.table) / 1000
+        chance = max(0.3 + 5 * doubt / (doubt + 30), slight)
         if not (covered := min(sum(rule.premise is not None for rule in expert.rules) / classes, 1)):
             return Prices(chance, 1.5 * search)
-        standing_out = max(search - log(max((~objective.theirs).sum() - 1, 1)), 2)
+        standing_out = max(search - log(max((~objective.theirs).sum() - 1, 1)), 2, slight)
         return Prices(chance + (standing_out - chance) * covered, 0.85 * search, 0.7)
 
     def _changed(self, state: RaptureState, engine: Engine, events: list[Event]) -> RaptureState:
@@ -117,16 +119,19 @@ class RegularizedTrainer(RaptureTrainer):
     def _delete(self, state: RaptureState) -> RaptureState:
         if state.rounds >= MOST_ROUNDS or state.epoch >= self.settings.max_epochs:
             return self._stopped(state, "the limit of changes or epochs is reached")
+        if self._objective(state).costly and state.rounds % 8:
+            return replace(state, phase=Phase.ADD)
+        return self._moved(state) or self._pruned(state, settled=False) or replace(state, phase=Phase.ADD)
+
+    def _moved(self, state: RaptureState) -> RaptureState | None:
         engine, events = move_threshold(state.model, self._objective(state), self.table)
-        if events:
-            return self._changed(state, engine, events)
-        return self._pruned(state, settled=False) or replace(state, phase=Phase.ADD)
+        return self._changed(state, engine, events) if events else None
 
     def _add(self, state: RaptureState) -> RaptureState:
         """When nothing is left to add, the expert's own rules come up for deletion."""
         changed = (None if state.rounds else self._rethought(state)) or self._with_new_rules(state)
         changed = changed or self._sharpened(state) or self._pruned(state, settled=True)
-        changed = changed or self._rethought(state)
+        changed = changed or (self._moved(state) if self._objective(state).costly else self._rethought(state))
         if changed:
             return changed
         tuning = self._objective(state).tuning
