@@ -12,6 +12,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 def kernel(*, inline: bool = False, fast: bool = False, borrows: bool = False) -> Callable[[Function], Function]:
     """Compile on first use, without the GIL. `fast` lets sums be reordered, so that they vectorise.
 
+    A `fast` kernel that another one calls must be `inline`. Otherwise it is optimised twice, and rounds differently
+    when it is fresh and when it comes from the cache.
+
     A kernel that `borrows` makes no arrays, and so need not count references to them, which can outweigh its work.
     """
 

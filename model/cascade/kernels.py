@@ -34,7 +34,7 @@ def squash(net: Floats, shift: np.float32) -> None:
         flat[i] = logistic(flat[i]) - shift
 
 
-@kernel(fast=True)
+@kernel(inline=True, fast=True)
 def squash_back(delta: Floats, value: Floats, shift: np.float32) -> None:
     """Take `delta` back through the `squash` that gave `value`, in place."""
     flat, values = delta.reshape(-1), value.reshape(-1)
