@@ -5,6 +5,8 @@ from pathlib import Path
 
 from driver import Driver
 from PIL import Image
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractSlider,
@@ -84,3 +86,18 @@ def test_the_example_lesson_of_the_docs_plays(driver: Driver, tmp_path: Path) ->
     driver.press("More than ten")
     driver.run()
     assert f"It took {len(driver.rules)} rules to reach 100%." in driver.bench.lessons.widget.text.text()
+
+
+def test_the_theme_follows_the_system_unless_one_is_chosen(driver: Driver, monkeypatch):
+    hints = QGuiApplication.styleHints()
+
+    def system_turns(scheme):
+        """No platform of the tests has a scheme of its own."""
+        monkeypatch.setattr(hints, "colorScheme", lambda: scheme)
+        hints.colorSchemeChanged.emit(scheme)
+        return theme.colours
+
+    assert system_turns(Qt.ColorScheme.Dark) is DARK
+    assert system_turns(Qt.ColorScheme.Light) is LIGHT
+    driver.act("light")
+    assert system_turns(Qt.ColorScheme.Dark) is LIGHT

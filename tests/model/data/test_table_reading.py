@@ -1,5 +1,7 @@
 """Tables as people save them give the right values, or a message with the cause."""
 
+import zipfile
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -158,3 +160,27 @@ def test_any_text_loads_or_is_refused(text):
     except InputError:
         return
     assert {len(column.cells) for column in table.columns} == {len(table)}
+
+
+def test_an_opendocument_workbook(tmp_path):
+    def cell(value):
+        kind = (
+            'office:value-type="string"'
+            if isinstance(value, str)
+            else f'office:value-type="float" office:value="{value}"'
+        )
+        return f"<table:table-cell {kind}><text:p>{value}</text:p></table:table-cell>"
+
+    cases = (["A title"], ["Größe", "class"], [1.5, "a"], [2.5, "b"], [3.5, "a"])
+    rows = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in cases)
+    spaces = " ".join(f'xmlns:{x}="urn:oasis:names:tc:opendocument:xmlns:{x}:1.0"' for x in ("office", "table", "text"))
+    sheet = f'<office:spreadsheet><table:table table:name="Cases">{rows}</table:table></office:spreadsheet>'
+    with zipfile.ZipFile(tmp_path / "cases.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        book.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body>{sheet}</office:body></office:document-content>",
+        )
+    table = read_table(tmp_path / "cases.ods").table
+    assert (table.input("größe").cells.tolist(), table.classes) == ([1.5, 2.5, 3.5], ("a", "b"))
