@@ -129,12 +129,13 @@ def test_direct_wiring_matches_by_name_and_keeps_the_users_units():
 
 
 def test_the_womens_network_helps_with_the_men():
+    """Ten networks for each of ten folds, as in the paper. One for each fold is off by a point or two by chance."""
     men, plain, helped = sample_table("vowels-men"), [], []
-    for fold in range(10):
-        training, test = sides(men, Split().folds(men, 10) == fold)
-        women = grow(sample_table("vowels-women"), seed=fold, max_recruits=10)
-        plain.append(grow(training, seed=fold, max_recruits=1).predict(test).accuracy)
-        helped.append((cascade := grow(training, women, seed=fold, max_recruits=1)).predict(test).accuracy)
+    for seed in range(100):
+        training, test = sides(men, Split().folds(men, 10) == seed % 10)
+        women = grow(sample_table("vowels-women"), seed=seed, max_recruits=10)
+        plain.append(grow(training, seed=seed, max_recruits=1).predict(test).accuracy)
+        helped.append((cascade := grow(training, women, seed=seed, max_recruits=1)).predict(test).accuracy)
     assert np.mean(plain) == pytest.approx(0.78, abs=0.03)
     assert np.mean(helped) >= np.mean(plain) + 0.03
     assert cascade.seen.among(sample_table("vowels-women")).all()
