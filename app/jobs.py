@@ -33,7 +33,6 @@ class _Measurement:
     scope: object
     asked: object = None
     since: float = 0.0
-    answered: object = None
     value: Any = None
 
 
@@ -95,14 +94,11 @@ class Jobs(QObject):
             record.asked, record.since = inputs, perf_counter()
 
             def keep(value: object) -> None:
-                record.answered, record.value = inputs, value
+                record.value = value
                 self.measured.emit()
 
             self.run(name, work, keep, lambda _: keep(None))
         return record.value  # type: ignore[no-any-return]
-
-    def is_current(self, name: str, inputs: object) -> bool:
-        return name in self._measurements and self._measurements[name].answered == inputs
 
     def close(self) -> None:
         self._closed = True
