@@ -17,6 +17,7 @@ from .cascade.pool import Offer
 from .cascade.rule_source import RuleSource
 from .cascade.trainer import CascadeSettings
 from .data.frames import table_from_frame
+from .data.seen import NOTHING_SEEN, Seen
 from .data.table import Column, Table
 from .errors import InputError
 from .learners import cascade_trainer, rapture_trainer
@@ -25,6 +26,7 @@ from .rapture.engine import Engine
 from .rapture.kernels import TIE
 from .rapture.trainer import RaptureSettings
 from .rules.parser import parse_rules
+from .rules.record import split_record
 from .rules.soften import soften
 from .rules.syntax import RuleBase
 from .scoring import softmax
@@ -103,6 +105,14 @@ class _Classifier(ClassifierMixin, _Learner):  # type: ignore[misc]
         return np.asarray(self.classes_[winners])
 
 
+def _rules(given: str | RuleBase) -> tuple[RuleBase, Seen]:
+    """With the cases that the text of a rule file records."""
+    if isinstance(given, RuleBase):
+        return given, NOTHING_SEEN
+    text, seen = split_record(given)
+    return parse_rules(text), seen
+
+
 class RaptureClassifier(_Classifier):
     """Revises certainty-factor `rules` (text, or None to start from none) against cases.
 
@@ -128,11 +138,11 @@ class RaptureClassifier(_Classifier):
 
     def fit(self, X: Any, y: Any) -> Self:
         settings = RaptureSettings(upstart=self.upstart, **self._settings())
-        base = self.rules if isinstance(self.rules, RuleBase) else parse_rules(self.rules or "")
+        base, seen = _rules("" if self.rules is None else self.rules)
         trainer = rapture_trainer(self._training_table(X, y), settings)
         state = trainer.finish(trainer.start(soften(base) if self.soften else base))
         self.rules_ = state.model.base
-        self.model_ = RuleSource(state.model, "rules", seen=state.seen)
+        self.model_ = RuleSource(state.model, "rules", seen=seen | state.seen)
         self._sharpness = trainer.sharpness(state)
         return self
 
@@ -150,7 +160,8 @@ def _source(given: Any) -> Source:
         check_is_fitted(given, msg="Fit each source before offering it. This %(name)s is not fitted.")
         given = given.model_
     if isinstance(given, str | RuleBase):
-        return RuleSource(Engine.of(given if isinstance(given, RuleBase) else parse_rules(given)), "rules")
+        base, seen = _rules(given)
+        return RuleSource(Engine.of(base), "rules", seen=seen)
     if not isinstance(given, Cascade | RuleSource):
         raise TypeError(f"A source must be a fitted priorbench estimator or rule text, not {type(given).__name__}.")
     return given

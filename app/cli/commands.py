@@ -65,8 +65,9 @@ def revise(inputs: Inputs, options: Namespace) -> None:
         tell("These rules are all-or-nothing. With --soften, partial matches count as evidence.")
     tell(f"Learning “{table.labels.name}” from {count(len(table.labelled), 'case')}.")
     trainer = rapture_trainer(table, RaptureSettings(options.seed, options.method, upstart=not options.no_upstart))
-    model = _told(trainer.run(trainer.start(base))).model
-    write_rules(options.output, model.base)
+    state = _told(trainer.run(trainer.start(base)))
+    model = state.model
+    write_rules(options.output, model.base, inputs.seen[inputs.model] | state.seen)
     right = percent(model.predict(table).accuracy)
     print(f"{options.output}: {count(len(model.cf), 'rule')}, {right} of the training cases right")
 
@@ -127,12 +128,13 @@ def evaluate(inputs: Inputs, options: Namespace) -> None:
     predictions = (model if isinstance(model, Cascade) else Engine.of(model, table)).predict(table)
     tell(f"Scoring against “{table.labels.name}”.")
     figures = _figures(predictions) | {"target": table.labels.name}
-    if isinstance(model, Cascade):
-        if model.scale is None and (table.truth(model.outputs) < 0).all():
-            raise InputError(f"“{table.labels.name}” holds none of the cascade's classes: {listing(model.outputs)}.")
-        figures["trained_on"] = trained = int(model.seen.among(table).sum())
-        if trained:
-            tell(f"The cascade was trained on {trained:,} of these cases, so this is not a held-out figure.")
+    if isinstance(model, Cascade) and model.scale is None and (table.truth(model.outputs) < 0).all():
+        raise InputError(f"“{table.labels.name}” holds none of the cascade's classes: {listing(model.outputs)}.")
+    figures["trained_on"] = trained = int(inputs.seen[inputs.model].among(table).sum())
+    inputs.tell_if_unsure(table)
+    if trained:
+        subject = "The cascade was trained" if isinstance(model, Cascade) else "The rules were revised"
+        tell(f"{subject} on {trained:,} of these cases, so this is not a held-out figure.")
     if options.json:
         print(json.dumps(figures, indent=2, ensure_ascii=False))
     elif predictions.choice is None:

@@ -9,7 +9,7 @@ from model.errors import InputError
 from model.experiments.experiment import Record, Setup, record_rows, run_trials
 from model.experiments.ready import EXPERIMENTS
 from model.files import write_file
-from model.words import listing, suggestion
+from model.words import count, listing, suggestion
 
 from .inputs import Inputs, tell
 
@@ -22,7 +22,14 @@ def _setup(inputs: Inputs, options: Namespace, *, own: bool) -> Setup:
         return Setup(options.seed, options.quick)
     base = inputs.rules(inputs.model)
     table = inputs.table_for(base, labelled=True) if inputs.data else None
-    return Setup(options.seed, options.quick, table, base, tuple(inputs.sources()))
+    sources = tuple(inputs.sources())
+    if table is not None:
+        inputs.tell_if_unsure(table)
+        fresh = inputs.seen[inputs.model].unseen(table)
+        if len(fresh) < len(table):
+            tell(f"Left out: {count(len(table) - len(fresh), 'case')} that the rules were revised on.")
+        table = fresh
+    return Setup(options.seed, options.quick, table, base, sources)
 
 
 def run_experiment(inputs: Inputs, options: Namespace) -> None:

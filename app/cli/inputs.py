@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +14,7 @@ from model.data.cells import Type
 from model.data.formats import read_sheets
 from model.data.reading import ReadOptions, interpret
 from model.data.roles import Expected
+from model.data.seen import UNSURE, Seen
 from model.data.sheets import Sheet, headings
 from model.data.table import Role, Table
 from model.errors import InputError, RuleError, in_file
@@ -32,6 +34,7 @@ class Inputs:
         self.options = options
         self.data: Path | None = getattr(options, "data", None)
         self.model: Path | None = getattr(options, "model", None)
+        self.seen: dict[Path | None, Seen] = defaultdict(Seen)  # what each model that was read has been trained on
 
     def check_output(self, *suffixes: str) -> None:
         """Refuse, before any work is done, an output that is an input or that cannot be written."""
@@ -55,12 +58,22 @@ class Inputs:
         if path.suffix.lower() == ".cascade":
             raise InputError("This is a cascade, and rules are needed here.", file=str(path))
         imported = read_rules(path, RuleOptions(self.options.scale, self.options.classes_in), headings(self._sheets))
+        self.seen[path] = imported.seen
         for note in imported.notes:
             tell(f"{path}: {note}")
         return soften(imported.base) if self.options.soften else imported.base
 
     def any_model(self, path: Path | None) -> RuleBase | Cascade:
-        return read_cascade(path) if path and path.suffix.lower() == ".cascade" else self.rules(path)
+        if not (path and path.suffix.lower() == ".cascade"):
+            return self.rules(path)
+        cascade = read_cascade(path)
+        self.seen[path] = cascade.seen
+        return cascade
+
+    def tell_if_unsure(self, table: Table) -> None:
+        for path, seen in self.seen.items():
+            if seen.unsure(table):
+                tell(f"{path}: {UNSURE}")
 
     def sources(self) -> list[Source]:
         found: list[Source] = []
@@ -70,7 +83,7 @@ class Inputs:
                 found.append(
                     replace(model, name=path.stem)
                     if isinstance(model, Cascade)
-                    else RuleSource(Engine.of(model), path.stem)
+                    else RuleSource(Engine.of(model), path.stem, seen=self.seen[path])
                 )
         return found
 

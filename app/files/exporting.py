@@ -11,6 +11,7 @@ from model.data.writing import prediction_rows, write_table
 from model.errors import InputError
 from model.files import write_file
 from model.progress import Progress
+from model.rules.record import with_record
 from model.rules.writing import write_rules
 from views.animation import run_as_gif
 from views.export import picture_bytes
@@ -49,14 +50,14 @@ class Exporting:
         ask_to_save(window, window.settings, title, name, kinds, chosen).open()
 
     def rules(self) -> None:
-        study, base = self.bench.editing.study, self.session.frame.state.model.base
+        study, state = self.bench.editing.study, self.session.frame.state
         unfinished = study.draft.text if study.draft and not study.draft.applied and self.session.past is None else None
 
         def write(path: Path, _progress: Progress) -> None:
             if unfinished is not None and path.suffix.lower() == ".rules":
-                write_file(path, unfinished)
+                write_file(path, with_record(unfinished, state.seen))
             else:
-                write_rules(path, base)
+                write_rules(path, state.model.base, state.seen)
 
         self.export("Export rules", self._name, {"Rule text": (".rules",), **TABLES}, write)
 

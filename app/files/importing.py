@@ -1,6 +1,7 @@
 """Rules and tables on their way into the project, through their previews."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -42,9 +43,10 @@ class Importing:
         if self.session.add(text, make):
             self.bench.show_tab(tab)
 
-    def _add_rules(self, name: str, base: RuleBase) -> None:
+    def _add_rules(self, name: str, rules: Imported) -> None:
         session, cases = self.session, self.session.dataset
-        self.add("Open rules", partial(adding.opened_rules, name=name, base=base, current=session.current))
+        make = partial(adding.opened_rules, name=name, base=rules.base, current=session.current, seen=rules.seen)
+        self.add("Open rules", make)
         if cases and not session.dataset:
             session.refused.emit(
                 f"These rules test no column of “{cases.name}”. Open their cases now, and the preview will check "
@@ -68,7 +70,7 @@ class Importing:
             self.refuse(f"{error}\n\nThe text is open in the Rules tab, where you can mend it.", then, "Mend the rules")
 
         def show(imported: Imported) -> None:
-            self._add_rules(name, imported.base)
+            self._add_rules(name, imported)
             then()
 
         self.session.jobs.run("Opening", lambda _: import_text(text, RuleOptions(), strict=True), show, mend)
@@ -78,10 +80,16 @@ class Importing:
     ) -> None:
         dialog, jobs = RuleImportDialog(self.window, name, tabular=as_cases is not None), self.session.jobs
 
+        shown = Imported(RuleBase())
+
+        def show(imported: Imported) -> None:
+            nonlocal shown
+            dialog.show_result(shown := imported)
+
         def preview() -> None:
             options = dialog.options
             dialog.ok.setEnabled(False)
-            jobs.run("preview", lambda _: read(options), dialog.show_result, lambda e: dialog.show_result(None, str(e)))
+            jobs.run("preview", lambda _: read(options), show, lambda e: dialog.show_result(None, str(e)))
 
         def finish(result: int) -> None:
             jobs.cancel("preview")
@@ -89,7 +97,7 @@ class Importing:
                 as_cases()
                 return
             if result == dialog.DialogCode.Accepted:
-                self._add_rules(name, soften(dialog.base) if dialog.soften.isChecked() else dialog.base)
+                self._add_rules(name, replace(shown, base=soften(shown.base)) if dialog.soften.isChecked() else shown)
             then()
 
         dialog.changed.connect(preview)

@@ -8,6 +8,7 @@ import numpy as np
 from app.panels.cases import model_title, predictions
 from app.panels.panel import Panel
 from app.session import Session
+from model.data.seen import UNSURE
 from model.data.split import IDENTICAL, Split
 from model.data.table import Table
 from model.errors import InputError
@@ -93,9 +94,11 @@ class ResultsPanel(Panel[ResultsTab]):
         assert dataset is not None
         assert study is not None
         notes = [] if len(held) else ["No cases are held out. Choose a share above, or judge by cross-validation."]
-        if excluded := dataset.excluded(self.session.project.seen_by(study)):
+        seen = self.session.project.seen_by(study)
+        notes += [UNSURE] * seen.unsure(held)
+        if excluded := dataset.excluded(seen):
             cases = count(excluded, "case")
-            notes.append(f"{cases} that the model or a source was trained on cannot count as held out until Reset.")
+            notes.append(f"{cases} that the model or a source was trained on cannot count as held out.")
         if dataset.twins:
             twins = count(dataset.twins, "held-out case has", "held-out cases have")
             remedy = " To avoid it, keep identical rows together." * (dataset.test is None)

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..data.seen import Seen
+from ..data.trace import StoredTrace
 from ..errors import InputError, in_file
 from ..files import read_bytes, write_file
 from ..rapture.engine import Engine
@@ -48,6 +49,7 @@ class _Model(msgspec.Struct, tag_field="kind"):
 
 class _Rules(_Model, tag="rules"):
     rules: str
+    traces: list[StoredTrace] = []
 
 
 class _Cascade(_Model, tag="cascade"):
@@ -59,6 +61,7 @@ class _Cascade(_Model, tag="cascade"):
     scale: tuple[float, float] | None = None
     named: bool = True
     softmax: bool = False
+    traces: list[StoredTrace] = []
 
 
 class _File(_Header):
@@ -69,8 +72,10 @@ def _record(model: Source, records: dict[Source, _Rules | _Cascade]) -> int:
     """Each source is stored once, before those that hold it."""
     if model not in records:
         common = (model.name, model.trained_on, model.seen.keys.astype("<u8").tobytes())
+        traces = [trace.stored() for trace in model.seen.traces]
         if isinstance(model, RuleSource):
-            records[model] = _Rules(*common, str(model.engine.base.with_setting(Setting("classes", model.outputs))))
+            text = str(model.engine.base.with_setting(Setting("classes", model.outputs)))
+            records[model] = _Rules(*common, text, traces)
         else:
             units = [
                 _Unit(unit.weights.tolist(), _record(unit.source, records) if unit.source else None, unit.name)
@@ -93,6 +98,7 @@ def _record(model: Source, records: dict[Source, _Rules | _Cascade]) -> int:
                 model.scale,
                 model.named,
                 model.softmax,
+                traces,
             )
     return list(records).index(model)
 
@@ -125,7 +131,7 @@ def check_cascade(cascade: Cascade) -> None:
 
 
 def _model(record: _Rules | _Cascade, earlier: list[Source]) -> Source:
-    seen = Seen(np.unique(np.frombuffer(record.seen, "<u8")))
+    seen = Seen.restored(record.seen, record.traces)
     if isinstance(record, _Rules):
         return RuleSource(Engine.of(parse_rules(record.rules)), record.name, record.trained_on, seen)
     units = tuple(

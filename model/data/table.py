@@ -118,13 +118,17 @@ class Column:
         certainty = None if self.certainty is None else self.certainty[rows]
         return replace(self, cells=self.cells[rows], certainty=certainty)
 
-    def digest(self) -> Keys:
-        """A hash of each cell with the column's name, the same however the cell was spelt or typed."""
-        if self.values is None:
-            cells = _bits(np.asarray(self.cells, np.float64))
-        else:
-            cells = np.array([*map(_value_bits, self.values), _bits(np.array([np.nan]))[0]], np.uint64)[self.codes]
-        return _mix(cells ^ _value_bits(f"column {self.name}"))
+    def bits(self) -> Keys:
+        """Each cell in 64 bits, the same however it was spelt or typed."""
+        return _bits(np.asarray(self.cells, np.float64)) if self.numeric else self._value_bits[self.codes]
+
+    @cached_property
+    def _value_bits(self) -> Keys:
+        return np.array([*map(_text_bits, self.values or ()), _bits(np.array([np.nan]))[0]], np.uint64)
+
+    @cached_property
+    def name_hash(self) -> np.uint64:
+        return _text_bits(f"column {self.name}")
 
 
 def are_answers(values: Sequence[str]) -> bool:
@@ -138,17 +142,25 @@ def _bits(numbers: Floats) -> Keys:
     return np.where(np.isnan(numbers), np.inf, numbers + 0.0).view(np.uint64)
 
 
-def _value_bits(value: str) -> np.uint64:
+def _text_bits(value: str) -> np.uint64:
     number = as_number(value)
     if number is not None:
         return np.float64(number + 0.0).view(np.uint64)
     return np.frombuffer(hashlib.blake2b(fold(value).encode(errors="replace"), digest_size=8).digest(), "<u8")[0]  # type: ignore[no-any-return]
 
 
-def _mix(bits: Keys) -> Keys:
+def mix(bits: Keys) -> Keys:
     for odd in (0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93):
         bits = (bits ^ (bits >> np.uint64(32))) * np.uint64(odd)
     return bits
+
+
+def numbered(hashes: Keys) -> Keys:
+    """Repeats told apart, by adding how many came before."""
+    order = np.argsort(hashes, kind="stable")
+    repeat = np.empty(len(hashes), np.uint64)
+    repeat[order] = np.arange(len(hashes)) - np.searchsorted(hashes[order], hashes[order])
+    return hashes + repeat
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,6 +186,10 @@ class Table:
     @property
     def inputs(self) -> tuple[Column, ...]:
         return self.having(Role.INPUT)
+
+    @property
+    def identifying(self) -> tuple[Column, ...]:
+        return tuple(column for column in self.columns if column is not self.target)
 
     @property
     def categories(self) -> frozenset[str]:
@@ -247,7 +263,7 @@ class Table:
         return tuple(self.case_name(row) for row in rows)
 
     def _digest(self, columns: Iterable[Column]) -> Keys:
-        return sum((column.digest() for column in columns), np.zeros(len(self), np.uint64))
+        return sum((mix(column.bits() ^ column.name_hash) for column in columns), np.zeros(len(self), np.uint64))
 
     @cached_property
     def findings(self) -> Keys:
@@ -260,11 +276,7 @@ class Table:
         """What identifies each case, apart from its class, in any order of rows and columns. Repeats are told apart."""
         if self.whole is not None:
             return self.whole[0].keys[self.whole[1]]
-        content = self._digest(column for column in self.columns if column is not self.target)
-        order = np.argsort(content, kind="stable")
-        repeat = np.empty(len(self), np.uint64)
-        repeat[order] = np.arange(len(self)) - np.searchsorted(content[order], content[order])
-        return content + repeat
+        return numbered(self._digest(self.identifying))
 
     def contradictions(self) -> list[Ints]:
         """Each set of cases that have the same inputs and different classes."""

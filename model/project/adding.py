@@ -7,6 +7,7 @@ from ..cascade.network import Cascade
 from ..cascade.trainer import CascadeSettings
 from ..data.header import find_body
 from ..data.roles import Expected
+from ..data.seen import NOTHING_SEEN, Seen
 from ..data.sheets import Sheet
 from ..data.split import IDENTICAL, Split
 from ..data.table import Table
@@ -16,6 +17,7 @@ from ..rapture.check import name_problems
 from ..rapture.classes import check_classes
 from ..rapture.trainer import RaptureSettings
 from ..rules.reading import expected_by
+from ..rules.record import split_record
 from ..rules.syntax import RuleBase
 from ..rules.tables import has_rule_rows
 from ..words import as_number, fold, listing
@@ -74,18 +76,23 @@ def cases_for(project: Project, id_: str, table: Table) -> tuple[Project, str]:
     return use_data(project, id_, data), id_
 
 
-def opened_rules(project: Project, name: str, base: RuleBase, current: str) -> tuple[Project, str]:
+def opened_rules(
+    project: Project, name: str, base: RuleBase, current: str, seen: Seen = NOTHING_SEEN
+) -> tuple[Project, str]:
     """The rules get the cases on show if they test any of their columns, and take the place of an empty rule base."""
     study = project.studies.get(current)
     dataset = study and project.data_of(study)
     data = study.data if study and dataset and (base.columns & dataset.table.by_name.keys() or not len(base)) else ""
     if data and isinstance(study, RuleStudy) and len(study.frames) == 1 and not (study.offerable or study.draft):
         project = project.without(current)
-    return new_rule_study(project, name, base, data, RaptureSettings(method=Method.REGULARIZED))
+    return new_rule_study(project, name, base, data, RaptureSettings(method=Method.REGULARIZED), seen=seen)
 
 
 def opened_draft(project: Project, name: str, text: str, current: str) -> tuple[Project, str]:
-    project, id_ = opened_rules(project, name, RuleBase(), current)
+    seen = NOTHING_SEEN
+    with suppress(InputError):  # A damaged record stays in the text, to be mended or deleted.
+        text, seen = split_record(text)
+    project, id_ = opened_rules(project, name, RuleBase(), current, seen)
     return keep_draft(project, id_, text), id_
 
 

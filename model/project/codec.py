@@ -16,7 +16,7 @@ import numpy as np
 
 from ..cascade import inputs, network, pool, rule_source
 from ..cascade import trainer as cascade
-from ..data import seen, split, table
+from ..data import seen, split, table, trace
 from ..events import Event
 from ..lbfgs import Search
 from ..rapture import trainer as rapture
@@ -35,6 +35,7 @@ RECORDS: dict[str, Any] = {
     "column": table.Column,
     "split": split.Split,
     "seen": seen.Seen,
+    "trace": trace.Trace,
     "event": Event,
     "frame": study.Frame,
     "rule study": study.RuleStudy,

@@ -50,7 +50,7 @@ class Dataset:
     def _unseen(self, seen: Seen) -> Table:
         trained = seen.among(self._held)
         if self.test is not None:
-            trained = trained | np.isin(self._held.keys, self.training.keys)
+            trained = trained | Seen.of(self.training).among(self._held)
         return self._held.take(np.flatnonzero(~trained)) if trained.any() else self._held
 
     def excluded(self, seen: Seen) -> int:

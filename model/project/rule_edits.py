@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from ..data.seen import NOTHING_SEEN, Seen
 from ..errors import InputError
 from ..events import Event, Kind
 from ..rapture.classes import check_classes
@@ -14,6 +15,7 @@ from ..rules import edits
 from ..rules.changes import Change, apply_changes, changes, hold_against, revert_changes
 from ..rules.parser import parse_leniently
 from ..rules.printer import print_link
+from ..rules.record import split_record
 from ..rules.soften import soften
 from ..rules.syntax import Premise, Rule, RuleBase, Term, ids_after
 from ..words import brief, count
@@ -38,10 +40,17 @@ def measured(
 
 
 def new_rule_study(
-    project: Project, name: str, base: RuleBase, data: str = "", settings: RaptureSettings | None = None, hint: str = ""
+    project: Project,
+    name: str,
+    base: RuleBase,
+    data: str = "",
+    settings: RaptureSettings | None = None,
+    hint: str = "",
+    seen: Seen = NOTHING_SEEN,
 ) -> tuple[Project, str]:
+    """`seen` are the cases that `base` was revised on."""
     study = RuleStudy(name, (), data, hint=hint, settings=settings or RaptureSettings())
-    return project.add_study(replace(study, frames=(measured(project, study, base, Prior(base)),)))
+    return project.add_study(replace(study, frames=(measured(project, study, base, Prior(base, seen), seen=seen),)))
 
 
 def new_ids(study: RuleStudy) -> Iterator[str]:
@@ -52,9 +61,8 @@ def go_on(project: Project, id_: str, rules: RuleBase | Engine, prior: Prior, *e
     """Add a frame with `rules`, from which training goes on."""
     study = project.rule_study(id_)
     state = study.last.state
-    frame = measured(
-        project, study, rules, prior, epoch=state.epoch, events=events, seen=state.seen, next_id=state.unused_id
-    )
+    seen = state.seen if prior.seen is study.prior.seen else state.seen | prior.seen
+    frame = measured(project, study, rules, prior, epoch=state.epoch, events=events, seen=seen, next_id=state.unused_id)
     return project.with_study(id_, replace(study, frames=(*study.frames, frame)))
 
 
@@ -143,7 +151,9 @@ def typed_over(study: RuleStudy) -> RuleBase:
 def type_text(project: Project, id_: str, text: str) -> Project:
     """Take in the editor's text. What changed in the rules since the typing began is kept. Raises its first error."""
     study = project.rule_study(id_)
-    origin = typed_over(study)
+    origin, (text, seen) = typed_over(study), split_record(text)
+    if seen:  # The text of a revised rule file was pasted.
+        project = go_on(project, id_, study.engine, replace(study.prior, seen=study.prior.seen | seen))
     typed, errors = parse_leniently(text, origin, int(next(new_ids(study))[1:]))
     if errors:
         raise errors[0]

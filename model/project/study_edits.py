@@ -104,7 +104,8 @@ def relabel(project: Project, data: str, labels: Mapping[str, str]) -> Project:
 
     dataset = project.datasets[data]
     renamed = replace(dataset, table=mapped(dataset.table), test=dataset.test and mapped(dataset.test))
-    if any(study.data == data and study.last.state.seen for study in project.studies.values()):
+    users = (study for study in project.studies.values() if study.data == data and study.last.state.seen)
+    if any(isinstance(study, CascadeStudy) or study.last.state.epoch for study in users):
         raise InputError("A model has already been trained on these labels. Reset it first, or open the file again.")
     return change_dataset(project, data, renamed, "You mapped the labels.")
 

@@ -6,18 +6,21 @@ from pathlib import Path
 
 from ..data.formats import read_sheets
 from ..data.roles import Expected
+from ..data.seen import NOTHING_SEEN, Seen
 from ..data.sheets import WORKBOOKS, Sheet
 from ..errors import InputError, RuleError, in_file
 from ..files import read_text
 from .parser import parse_rules
 from .prolog import from_prolog, is_prolog
+from .record import split_record
 from .syntax import Rule, RuleBase, Setting, category_columns
 from .tables import from_sheets
 from .textbook import from_textbook, on_scale, unnumbered
 
 TEXT_SUFFIXES = (".rules", ".theory", ".pl", ".kb", ".kbs")
 TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOKS)
-MAX_TEXT_BYTES = 20_000_000
+MAX_TEXT = 20_000_000  # characters, without the record of cases
+MAX_TEXT_BYTES = 200_000_000
 
 
 @dataclass(frozen=True)
@@ -30,13 +33,15 @@ class RuleOptions:
 class Imported:
     base: RuleBase
     notes: tuple[str, ...] = ()
+    seen: Seen = NOTHING_SEEN  # the cases that the rules were revised on
 
 
-def _assembled(statements: list[tuple[int, str]], notes: list[str]) -> Imported:
+def _assembled(statements: list[tuple[int, str]], notes: list[str], seen: Seen = NOTHING_SEEN) -> Imported:
     """Parse rewritten statements, with errors and rules pointing at the lines of the original."""
     origin = [0, *(line for line, _ in statements)]
     try:
-        base = parse_rules("\n".join(text for _, text in statements))
+        text, recorded = split_record("\n".join(text for _, text in statements))
+        base = parse_rules(text)
     except RuleError as error:
         cause = re.sub(r"(?<=stands on line )[0-9]+(?=\.$)", lambda line: str(origin[int(line[0])]), error.cause)
         raise RuleError(cause, line=origin[error.line]) from None
@@ -46,21 +51,24 @@ def _assembled(statements: list[tuple[int, str]], notes: list[str]) -> Imported:
     if not base.setting("combine") and any(rule.cf < 0 for rule in base.rules):
         base = base.with_setting(Setting("combine", ("sum",), "CF = MB + MD. For the textbook form, write emycin."))
         notes.append("The source does not say how belief and disbelief combine. CF = MB + MD is in use.")
-    return Imported(base, tuple(notes))
+    return Imported(base, tuple(notes), seen | recorded)
 
 
 def import_text(text: str, options: RuleOptions, *, strict: bool = False) -> Imported:
     """The rule language, or Prolog. Unless `strict`, also textbook rules among prose."""
+    text, seen = split_record(text)
+    if len(text) > MAX_TEXT:
+        raise InputError(f"The rules are longer than the limit of {MAX_TEXT:,} characters.")
     mended: list[str] = []
     if is_prolog(text):
         statements, skipped, mended = from_prolog(text)
     elif strict:
-        return Imported(parse_rules(on_scale(text, options.scale)))
+        return Imported(parse_rules(on_scale(text, options.scale)), seen=seen)
     else:
         statements, skipped = from_textbook(text, options.scale)
     lines = text.splitlines()
     return _assembled(
-        statements, mended + [f"Line {line} was skipped: {lines[line - 1].strip()[:80]}" for line in skipped]
+        statements, mended + [f"Line {line} was skipped: {lines[line - 1].strip()[:80]}" for line in skipped], seen
     )
 
 

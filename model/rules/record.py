@@ -1,0 +1,70 @@
+"""The closing comment lines of a rule file, which record the cases that the rules were revised on."""
+
+import base64
+import re
+import zlib
+
+import msgspec
+import numpy as np
+
+from ..data.seen import NOTHING_SEEN, Seen
+from ..data.trace import StoredTrace
+from ..errors import RuleError
+from ..words import count
+
+_WIDTH = 4000  # of a line, which must also fit a workbook's cell
+_LINE = re.compile(r"\s*#\s?(?:Revised on [0-9,]+ cases?, which never count as held out\b|seen:(.*))")
+_DAMAGED = (
+    "The record of the cases that these rules were revised on is damaged. Restore it from a copy, or delete its "
+    "heading and its “#seen:” lines and then test the rules only on other cases."
+)
+
+
+class _Record(msgspec.Struct):
+    keys: bytes  # those that are in no trace
+    traces: list[StoredTrace]
+
+
+def record_lines(seen: Seen) -> list[str]:
+    if not seen:
+        return []
+    loose = np.setdiff1d(seen.keys, np.concatenate([seen.keys[:0], *(trace.keys for trace in seen.traces)]))
+    data = msgspec.msgpack.encode(_Record(loose.astype("<u8").tobytes(), [trace.stored() for trace in seen.traces]))
+    text = base64.b64encode(_checksum(data) + data).decode()
+    heading = f"# Revised on {count(len(seen), 'case')}, which never count as held out. Keep their hashes, below."
+    return [heading, *(f"#seen: {text[start : start + _WIDTH]}" for start in range(0, len(text), _WIDTH))]
+
+
+def with_record(text: str, seen: Seen) -> str:
+    return "\n".join([*text.splitlines(), "", *record_lines(seen), ""]) if seen else text
+
+
+def _checksum(data: bytes) -> bytes:
+    return zlib.crc32(data).to_bytes(4, "little")
+
+
+def _read(parts: list[str], line: int) -> Seen:
+    try:
+        data = base64.b64decode("".join(parts))
+        if data[:4] != _checksum(data[4:]):
+            raise ValueError
+        record = msgspec.msgpack.decode(data[4:], type=_Record)
+        return Seen.restored(record.keys, record.traces)
+    except (ValueError, RecursionError, msgspec.MsgspecError):
+        raise RuleError(_DAMAGED, line=line) from None
+
+
+def split_record(text: str) -> tuple[str, Seen]:
+    """The text without its records, and their cases. Every other line keeps its number."""
+    lines = text.splitlines()
+    records: list[tuple[list[str], int]] = []
+    for index, line in enumerate(lines):
+        if found := _LINE.match(line):
+            if found[1] is None or not records:
+                records.append(([], index + 1))
+            records[-1][0].append(found[1] or "")
+            lines[index] = ""
+    seen = NOTHING_SEEN
+    for record in records:
+        seen |= _read(*record)
+    return "\n".join(lines).rstrip() + "\n" if records else text, seen
