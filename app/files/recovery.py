@@ -1,7 +1,9 @@
 """Keeping unsaved work on disk, and offering it again after a crash."""
 
+import os
 import uuid
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from time import perf_counter
 
@@ -10,7 +12,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from app.session import Session
 from model.errors import InputError
-from model.project.archive import SUFFIX, read_project, write_project
+from model.project.archive import SUFFIX, Origin, read_with_origin, write_project
 from model.project.project import Project
 from views.widgets.parts import message
 
@@ -31,6 +33,7 @@ class Recovery:
         self._held: QLockFile | None = None
         self._kept: Project | None = None
         self._warned = False
+        self.stamp: int | None = None  # when the project's own file was last written, as far as this window knows
         self._timer = QTimer(window, interval=AUTOSAVE_MS)
         self._timer.timeout.connect(self.autosave)
         self._timer.start()
@@ -49,7 +52,9 @@ class Recovery:
             self._drop()
         elif project is not self._kept:
             self._held = self._held or _lock(self.path)
-            session.jobs.run("autosave", lambda _: write_project(self.path, project, current), done, self._warn)
+            origin = Origin(os.fsencode(session.path.absolute()), self.stamp) if session.path else None
+            write = partial(write_project, self.path, project, current, origin=origin)
+            session.jobs.run("autosave", lambda _: write(), done, self._warn)
 
     def _warn(self, error: InputError) -> None:
         if not self._warned:
@@ -85,11 +90,13 @@ class Recovery:
             lock.unlock()
             self._offer(left[1:], then)
 
-        def recovered(found: tuple[Project, str]) -> None:
+        def recovered(found: tuple[Project, str, Origin | None]) -> None:
+            project, current, origin = found
             self._drop()
-            self.path, self._held, self._kept = path, lock, found[0]  # It stays on disk until it is saved.
-            self.session.start(*found)
-            self.session.saved = Project()
+            self.path, self._held, self._kept = path, lock, project  # It stays on disk until it is saved.
+            self.session.start(project, current, Path(os.fsdecode(origin.path)) if origin else None)
+            self.session.saved, self.stamp = Project(), origin.stamp if origin else None
+            self.session.changed.emit()
             for _, other in left[1:]:
                 other.unlock()
             then()
@@ -101,7 +108,7 @@ class Recovery:
 
         def answered() -> None:
             if box.clickedButton() is recover:
-                self.session.jobs.run("Recovering", lambda _: read_project(path), recovered, refuse)
+                self.session.jobs.run("Recovering", lambda _: read_with_origin(path), recovered, refuse)
                 return
             if box.clickedButton() is discard:
                 path.unlink(missing_ok=True)

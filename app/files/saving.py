@@ -32,11 +32,10 @@ class Saving:
     def __init__(self, session: Session, window: "MainWindow") -> None:
         self.session, self.window = session, window
         self.recovery = Recovery(session, window, data_folder())
-        self._stamp: int | None = None  # when the project's file was last written, as far as this window knows
 
     def note_file(self, path: Path) -> None:
         """The project has just been read from `path`, or written to it."""
-        self._stamp = _changed_at(path)
+        self.recovery.stamp = _changed_at(path)
 
     def _finish_saving(self, jobs: tuple[str, ...] = ("Saving",)) -> None:
         """Saves take turns, and none lands after its project has given way to another."""
@@ -61,7 +60,7 @@ class Saving:
 
     def _write_again(self, path: Path) -> None:
         question = f"{path.name} has been changed elsewhere, perhaps in another window. Replace it with this project?"
-        same = _changed_at(path) in (self._stamp, None)
+        same = _changed_at(path) in (self.recovery.stamp, None)
         if same or ask(self.window, "Save project", question, Button.Yes, Button.Cancel) == Button.Yes:
             self._write(path)
 

@@ -40,13 +40,23 @@ _DAMAGE = (
 )
 
 
+class Origin(msgspec.Struct):
+    """The file that the unsaved work in a recovery file belongs to."""
+
+    path: bytes  # as the system spells it, which need not be UTF-8
+    stamp: int | None  # when it was last written, in nanoseconds
+
+
 class _Header(msgspec.Struct):
     format: str
     version: int
     current: str = ""  # the id of the study on show
+    origin: Origin | None = None
 
 
-def write_project(path: Path, project: Project, current: str = "", *, verify: bool = False) -> None:
+def write_project(
+    path: Path, project: Project, current: str = "", *, verify: bool = False, origin: Origin | None = None
+) -> None:
     """With `verify`, a file that would not open again never replaces the old one."""
     encoder, content = Encoder(), io.BytesIO()
     encoder.encode(project)
@@ -56,7 +66,7 @@ def write_project(path: Path, project: Project, current: str = "", *, verify: bo
             "The project is too large to be opened again. Remove old versions, or reset long runs.", file=str(path)
         )
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("format.json", msgspec.json.encode(_Header(FORMAT, VERSION, current)))
+        archive.writestr("format.json", msgspec.json.encode(_Header(FORMAT, VERSION, current, origin)))
         archive.writestr("records.json", records)
         archive.writestr("numbers.bin", encoder.numbers)
     if verify:
@@ -149,15 +159,19 @@ def _decode(records: bytes, numbers: bytes) -> Project:
 
 def read_project(path: Path) -> tuple[Project, str]:
     """The project, and the id of the study that was on show."""
+    return read_with_origin(path)[:2]
+
+
+def read_with_origin(path: Path) -> tuple[Project, str, Origin | None]:
     data = read_bytes(path, MAX_NUMBERS)
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
-        header = msgspec.json.decode(_member(archive, "format.json", 10_000), type=_Header)
+        header = msgspec.json.decode(_member(archive, "format.json", 100_000), type=_Header)
         if header.format != FORMAT:
             raise ValueError(f"it says it is “{header.format}”")
         if header.version <= VERSION:
             records = _member(archive, "records.json", MAX_RECORDS)
-            return _decode(records, _member(archive, "numbers.bin", MAX_NUMBERS)), header.current
+            return _decode(records, _member(archive, "numbers.bin", MAX_NUMBERS)), header.current, header.origin
     except _DAMAGE as error:
         cause = f"This is not a priorbench project, or it is damaged: {str(error).rstrip('.')}."
     else:

@@ -177,6 +177,9 @@ gc.disable()
 application, session = QApplication([]), Session()
 recovery = Recovery(session, QWidget(), Path(sys.argv[1]))
 session.add("Open", lambda project: add_sample(project, "zoo"))
+session.path = Path(sys.argv[1], "mine.priorbench")
+session.path.write_text("as last saved")
+recovery.stamp = session.path.stat().st_mtime_ns
 recovery.autosave()
 while session.jobs.running:
     application.processEvents()
@@ -204,6 +207,9 @@ def test_autosave_recovers_work_after_a_kill(driver):
     assert driver.session.modified
     assert saving.recovery.path.exists()
     assert not done
+    driver.activate(driver.window)
+    driver.keys("Ctrl+S")
+    assert read_project(folder / "mine.priorbench")[0].studies
 
 
 def test_autosave_comes_by_itself_and_goes_with_a_save(driver, path):
