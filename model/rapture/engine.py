@@ -37,12 +37,19 @@ class Engine:
 
     @classmethod
     def for_cases(cls, base: RuleBase, table: Table) -> Engine:
-        """For answering cases, whose class column, if they have one, may have nothing to do with the rules."""
+        """For answering cases, whose class column, if they have one, may have nothing to do with the rules.
+
+        Classes are spelt as the rules spell them, whatever the cases do.
+        """
         try:
             check_classes(base, table)
         except InputError:
             return cls.of(base)
-        return cls.of(base, table)
+        terms = class_terms(base, table)
+        if not base.setting("classes"):
+            terms = {term.value or term.name: term for term in terms.values()}
+        network = Network(base, terms)
+        return cls(network, network.cf)
 
     @property
     def base(self) -> RuleBase:

@@ -40,7 +40,7 @@ def run(tmp_path, monkeypatch, capsys):
 
 @pytest.mark.parametrize("data", ["other.csv", "new.csv"])
 def test_columns_match_by_name(run, data):
-    assert run(f"predict a.rules {data}").lower() == "prediction,flu,healthy\nhealthy,0,0.5\nflu,0.82,0\n"
+    assert run(f"predict a.rules {data}") == "prediction,flu,healthy\nhealthy,0,0.5\nflu,0.82,0\n"
 
 
 @pytest.mark.parametrize(("data", "cases", "accuracy"), [("a.csv", 9, 1), ("other.csv", 2, 1), ("one.csv", 2, 0.5)])
