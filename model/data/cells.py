@@ -2,18 +2,21 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+import msgspec
 import numpy as np
-import pandas as pd
 
 from ..errors import InputError
 from ..words import as_number, as_truth, exact, fold
 from .table import MISSING_UNLESS_CATEGORY, Column, are_answers
 
-MISSING = frozenset({"", "?", "n/a", "#n/a", "n.a.", "nan", "null", "<na>", "#div/0!", "#value!", "#num!", "#nv"})
+ERRORS = frozenset({"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#CALC!", "#NV"})
+MISSING = frozenset({"", "?", "n/a", "n.a.", "nan", "null", "<na>", *map(str.casefold, ERRORS)})
+_GAPS = {"": "null", "?": "null"}
+_NUMBERS = msgspec.json.Decoder(list[float | None])
 _GRADED = re.compile(r"(.*\S)\s*\((0?[.,][0-9]+|[01](?:[.,]0*)?)\)")
 _DRESSED = re.compile(r"([+-]?)[$€£]?\s*([+-]?[0-9.,][0-9.,' ]*?(?:e[+-]?[0-9]{1,2})?)\s*[%$€£]?", re.IGNORECASE)
 _SPELLINGS = {
@@ -54,15 +57,17 @@ def read_number(text: str, decimal: str = ".") -> float | None:
 
 def plain_numbers(texts: Sequence[str], decimal: str) -> np.ndarray | None:
     """A column of nothing but plain numbers and gaps, as most large ones are, without a look at each cell."""
-    joined = "\0".join(texts)
-    if "_" in joined or (decimal == "," and "." in joined):
+    joined = "\0".join(texts if all(texts) and "?" not in texts else map(_GAPS.get, texts, texts))
+    if "_" in joined or ("." if decimal == "," else ",") in joined:
         return None
-    if decimal == ",":
-        texts = joined.replace(",", ".").split("\0")
+    joined = joined.replace(",", ".").replace("\0", ",")
     try:
-        numbers = np.array([text if text and text != "?" else "nan" for text in texts], float)
-    except ValueError:
-        return None
+        numbers = np.array(_NUMBERS.decode(f"[{joined}]"), float)
+    except msgspec.MsgspecError:  # JSON is four times as fast, but has no .5, +5 or 05.
+        try:
+            numbers = np.array(joined.replace("null", "nan").split(","), float)
+        except ValueError:
+            return None
     return None if np.isinf(numbers).any() or np.isnan(numbers).all() else numbers
 
 
@@ -71,11 +76,11 @@ def is_missing(text: str) -> bool:
     return fold(text) in MISSING or fold(text) in MISSING_UNLESS_CATEGORY
 
 
-def decimal_marks(texts: Sequence[str]) -> set[str]:
+def decimal_marks(texts: Iterable[str]) -> set[str]:
     """The decimal marks that these cells prove: 1,5 proves the comma, and 1,500 proves nothing."""
     proven = set()
     for text in texts:
-        if "," in text or "." in text:
+        if "," in text or ("." in text and not ("." in proven and as_number(text) is not None)):
             fits = [mark for mark in ".," if read_number(ungraded(text)[0], mark) is not None]
             if len(fits) == 1:
                 proven.add(fits[0])
@@ -92,8 +97,8 @@ class Cells:
 
     @classmethod
     def of(cls, name: str, cells: Sequence[str]) -> "Cells":
-        codes, texts = pd.factorize(np.asarray(cells, dtype=object))
-        return cls(name, [clean(text) for text in texts], codes)
+        code = {text: index for index, text in enumerate(dict.fromkeys(cells))}
+        return cls(name, list(map(clean, code)), np.fromiter(map(code.__getitem__, cells), np.intp, len(cells)))
 
 
 def type_column(

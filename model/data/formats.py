@@ -8,7 +8,7 @@ from ..errors import InputError, in_file
 from ..files import read_text
 from ..words import fold
 from .cells import Type
-from .sheets import WORKBOOKS, Declared, Sheet, delimited, workbook
+from .sheets import WORKBOOKS, Declared, Sheet, check_size, delimited, workbook
 from .table import Role
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".arff", ".names", ".data", ".test", *WORKBOOKS)
@@ -29,7 +29,7 @@ def read_sheets(path: Path) -> list[Sheet]:
             return [_c45(path)]
         text = read_text(path)
         if suffix == ".arff":
-            return [_arff(text)]
+            return [_arff(text.replace("\0", ""))]
         return [_orange(delimited(text, separator="\t" if suffix in (".tab", ".tsv") and "\t" in text else ""))]
 
 
@@ -63,7 +63,8 @@ def _arff_row(tokens: list[str], defaults: list[str]) -> list[str]:
 
 
 def _arff(text: str) -> Sheet:
-    declared, rows, lines = [], [], []
+    declared, lines = [], []
+    rows: list[list[str]] = []
     defaults: list[str] = []  # what a sparse row leaves out
     in_data = False
     for number, line in enumerate(text.splitlines(), start=1):
@@ -72,6 +73,7 @@ def _arff(text: str) -> Sheet:
             continue
         if in_data:
             try:
+                check_size(len(rows), len(defaults))
                 rows.append(_arff_row(tokens, defaults))
             except InputError as error:
                 raise InputError(error.cause, line=number) from None

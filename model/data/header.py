@@ -1,16 +1,18 @@
 """Finding the header and the cases among a sheet's titles, blank rows and footnotes."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 
 from ..errors import InputError
 from ..words import count, fold, unused_name
-from .cells import clean, is_missing, read_number
+from .cells import clean, is_missing, plain_numbers, read_number
 from .sheets import Sheet
 
 _SAMPLE = 200
 _PREAMBLE = 10
+_BLOCK = 256  # rows
 _TOTALS = {"total", "totals", "sum", "summe", "gesamt", "average", "mean", "grand total"}
 
 
@@ -23,6 +25,14 @@ class Body:
     header_line: int  # 0 without a header
     notes: list[str]
 
+    def columns(self) -> Iterator[list[str]]:
+        """Packed a block of rows at a time: a walk down a whole column would miss the cache at every cell."""
+        blocks = [
+            list(map("\0".join, zip(*self.rows[start : start + _BLOCK], strict=True)))
+            for start in range(0, len(self.rows), _BLOCK)
+        ]
+        return ("\0".join(parts).split("\0") for parts in zip(*blocks, strict=True))
+
 
 def _reach(row: list[str]) -> int:
     """The number of cells up to the last that holds something."""
@@ -33,7 +43,7 @@ def _reach(row: list[str]) -> int:
 
 
 def _filled(row: list[str]) -> int:
-    return sum(bool(cell.strip()) for cell in row)
+    return sum(map(bool, map(str.strip, row)))
 
 
 def _number(cell: str) -> float | None:
@@ -71,8 +81,14 @@ def _header_votes(first: list[str], rest: list[list[str]]) -> int:
 def _numeric_columns(rows: list[list[str]]) -> list[int]:
     """Judged by the later rows of a sample, which lie below any headings."""
     later = rows[:_SAMPLE][min(len(rows) // 2, _PREAMBLE) :]
-    columns = ([cell for cell in column if not is_missing(cell)] for column in zip_longest(*later, fillvalue=""))
-    return [i for i, cells in enumerate(columns) if sum(_number(c) is not None for c in cells) > 0.8 * len(cells)]
+    return [i for i, cells in enumerate(zip_longest(*later, fillvalue="")) if _is_numeric(cells)]
+
+
+def _is_numeric(cells: Sequence[str]) -> bool:
+    if plain_numbers(cells, ".") is not None:
+        return True
+    filled = [cell for cell in cells if not is_missing(cell)]
+    return sum(_number(cell) is not None for cell in filled) > 0.8 * len(filled)
 
 
 def _is_wording(rows: list[list[str]], index: int, numeric: list[int]) -> bool:
@@ -199,17 +215,18 @@ def _take_cases(body: Body, rows: list[list[str]], lines: list[int], header: lis
             and list(map(fold, row[: _reach(row)])) == heading
         )
 
-    last_full = max((index for index, row in enumerate(rows) if _reach(row) > lead + 1), default=len(rows))
-    firsts = Counter(row[lead].strip() for row in rows if _reach(row) > lead + 1)
-    numbered = lead in _numeric_columns([row for row in rows[:_SAMPLE] if _reach(row) > lead + 1])
+    full = [index for index, row in enumerate(rows) if _reach(row) > lead + 1]
+    last_full, firsts = max(full, default=len(rows)), Counter(rows[index][lead].strip() for index in full)
+    numbered = bool(_numeric_columns([[rows[index][lead]] for index in full[:_SAMPLE] if index < _SAMPLE]))
 
     def is_remark(index: int, row: list[str]) -> bool:
         """A ruled line, a comment, or one cell of text that cannot be a case with its other cells missing."""
         ruled = index == 0 and width > 1 and not "".join(row).strip("-–=: ")
         if ruled or (row[0].startswith("#") and len(row) < width):
             return True
-        text = row[_reach(row) - 1].strip()
-        if width - lead < 2 or _reach(row) > lead + 1 or text in firsts or is_missing(text):
+        if width - lead < 2 or (reach := _reach(row)) > lead + 1:
+            return False
+        if (text := row[reach - 1].strip()) in firsts or is_missing(text):
             return False
         outside = index > last_full or (index + 1 < len(rows) and repeats_header(rows[index + 1]))
         prose = len(row) < width or " " in text
@@ -232,7 +249,7 @@ def _take_cases(body: Body, rows: list[list[str]], lines: list[int], header: lis
                 line=line,
             )
         else:
-            short += [line] if len(row) < _reach(header) else []
+            short += [line] if len(row) < len(heading) else []
             body.rows.append(row if len(row) == width else [*row, *[""] * width][:width])
             body.lines.append(line)
     if short:

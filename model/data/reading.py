@@ -10,7 +10,7 @@ from .cells import MISSING, Cells, Type, decimal_marks, plain_numbers, type_colu
 from .formats import read_sheets
 from .header import Body, find_body
 from .roles import Expected, expand_sequence, guess_target, is_date, is_group, is_label, is_measurement, is_sequence
-from .sheets import Sheet, headings
+from .sheets import Sheet, error_cells, headings
 from .table import Column, Role, Table
 
 _NOTHING_EXPECTED = Expected()
@@ -68,10 +68,10 @@ def _typed(sheet: Sheet, body: Body, options: ReadOptions, expected: Expected, n
     types |= {fold(column.name): column.type for column in sheet.declared if column.type}
     types |= {fold(name): type_ for name, type_ in options.types.items()}
     missing = MISSING | {mark.casefold() for mark in options.missing}
-    proven = decimal_marks(list({cell.strip() for row in body.rows[:300] for cell in row}))
+    proven = decimal_marks({cell.strip() for row in body.rows[:300] for cell in row} if sheet.separator else ())
     in_text = "." if not sheet.separator else proven.pop() if len(proven) == 1 else None
     columns = []
-    for name, texts in zip(body.names, zip(*body.rows, strict=True), strict=True):
+    for name, texts in zip(body.names, body.columns(), strict=True):
         commas = sheet.separator == ";" or any("," in text for text in texts[:300])
         decimal, type_ = options.decimal or in_text or (None if commas else "."), types.get(fold(name))
         plain = type_ != Type.CATEGORY and not options.missing
@@ -152,6 +152,8 @@ def interpret(
     notes = [f"The sheet “{sheet.name}” was read, of {len(sheets)}."] * (len(sheets) > 1) + body.notes
     if not (body.header_line or sheet.declared):
         notes.append(f"There is no header, so the columns are called {body.names[0]} to {body.names[-1]}.")
+    if not sheet.separator and (errors := [where for _, where in error_cells(body.rows, body.lines)]):
+        notes.append(f"Cells that hold an error count as missing: {listing(errors)}.")
     columns = _typed(sheet, body, options, expected, notes)
     roles = _roles(sheet, body, columns, options, expected)
     if sum(role == Role.TARGET for role in roles.values()) > 1:

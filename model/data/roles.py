@@ -55,14 +55,16 @@ def is_label(column: Column, *, first: bool) -> bool:
     cases = int(column.known.sum())
     if column.yes_no and cases > 2:
         return False
-    distinct = len(np.unique(column.cells[column.known]))
-    whole = column.numeric and not (column.cells[column.known] % 1).any()
+    cells = column.cells[column.known]
+    if column.numeric and (cells != np.rint(cells)).any():
+        return False
+    distinct = len(np.unique(cells))
     name = fold(re.sub(r"(?<=[a-z])I[Dd]$", " id", column.name))
-    if _LABEL_NAME.fullmatch(name) and (whole or not column.numeric) and distinct > cases / 2:
+    if _LABEL_NAME.fullmatch(name) and distinct > cases / 2:
         return True
     if not column.numeric:
         return cases >= (5 if first else 10) and distinct >= 0.9 * cases
-    counts_up = whole and distinct == len(column.cells) and np.ptp(column.cells) == distinct - 1
+    counts_up = distinct == len(column.cells) and np.ptp(column.cells) == distinct - 1
     return bool(counts_up and (cases >= 20 or (first and (cases >= 5 or name == "no") and column.cells[0] <= 1)))
 
 

@@ -5,6 +5,7 @@ import datetime
 import io
 import re
 import zipfile
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,11 +15,12 @@ import python_calamine
 from ..errors import InputError
 from ..files import read_bytes
 from ..words import exact, fold
-from .cells import Type
+from .cells import ERRORS, Type
 from .table import Role
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 MAX_CELLS = 50_000_000
+MAX_ROWS = 10_000_000
 MAX_COLUMNS = 20_000
 MAX_UNPACKED = 1_000_000_000
 _SAMPLE_LINES = 60
@@ -42,15 +44,32 @@ class Sheet:
     declared: list[Declared] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        width = max(map(len, self.rows), default=0)
-        if width > MAX_COLUMNS or width * len(self.rows) > MAX_CELLS:
-            raise InputError(f"The table is past the limit of {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells.")
+        check_size(len(self.rows), max(map(len, self.rows), default=0))
+
+
+def check_size(rows: int, columns: int) -> None:
+    if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+        raise InputError(
+            f"The table is past the limit of {MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells."
+        )
 
 
 def headings(sheets: list[Sheet]) -> frozenset[str]:
     """The folded texts that could be names of columns."""
     declared = {fold(column.name) for sheet in sheets for column in sheet.declared}
     return frozenset(declared | {fold(cell) for sheet in sheets for row in sheet.rows[:20] for cell in row})
+
+
+def _letters(column: int) -> str:
+    """A column's name in a spreadsheet, counting from 0."""
+    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+
+
+def error_cells(rows: list[list[str]], lines: list[int]) -> Iterator[tuple[int, str]]:
+    """The column of each cell that holds a spreadsheet's error, and words like `#REF! in C2`."""
+    for row, line in zip(rows, lines, strict=True):
+        if not ERRORS.isdisjoint(row):
+            yield from ((i, f"{cell} in {_letters(i)}{line}") for i, cell in enumerate(row) if cell in ERRORS)
 
 
 def _is_one_column(lines: list[str]) -> bool:
@@ -72,6 +91,8 @@ def delimited(text: str, name: str = "", separator: str = "") -> Sheet:
     separator = separator or (dialect.delimiter if dialect else ",")
     if not separator and len({len(line.split()) for line in sample}) == 1:
         separator, text = " ", "\n".join(line.strip() for line in text.splitlines())
+    widest = max((line.count(separator or "\t") for line in text[:500_000].splitlines() if '"' not in line), default=0)
+    check_size(text.count("\n"), widest if separator != " " else 0)  # before the cells take up memory
     quote = "'" if dialect and dialect.quotechar == "'" and '"' not in text else '"'
     reader = csv.reader(
         io.StringIO(f"{text}\n\n", newline=""), delimiter=separator or "\t", quotechar=quote, skipinitialspace=True
@@ -97,7 +118,9 @@ def _cell_text(cell: object) -> str:
             return exact(float(f"{cell:.15g}"))
         case datetime.datetime() if cell.time() == datetime.time():
             return str(cell.date())
-    return str(cell)
+        case python_calamine.CellError():
+            return cell.value if cell.value in ERRORS else "#VALUE!"
+    return str(cell).replace("\0", "")
 
 
 def workbook(path: Path) -> list[Sheet]:
@@ -111,8 +134,10 @@ def workbook(path: Path) -> list[Sheet]:
             book.sheets_metadata, key=lambda sheet: sheet.visible != python_calamine.SheetVisibleEnum.Visible
         )
         pages = [book.get_sheet_by_name(sheet.name, load_merged_cells=False) for sheet in hidden_last]
-        grids = {page.name: page.to_python(skip_empty_area=False) for page in pages}
-    except (python_calamine.CalamineError, zipfile.BadZipFile, NotImplementedError, OSError) as error:
+        for last_row, last_column in (page.end for page in pages if page.end):
+            check_size(last_row + 1, last_column + 1)
+        grids = {page.name: page.to_python(skip_empty_area=False, preserve_errors=True) for page in pages}
+    except (python_calamine.CalamineError, zipfile.BadZipFile, NotImplementedError, OSError, UnicodeError) as error:
         raise InputError(f"This is not a workbook that can be read ({error}).") from None
     return [
         Sheet(name, [list(map(_cell_text, row)) for row in grid], list(range(1, len(grid) + 1)))

@@ -171,7 +171,7 @@ def _explain(text: str, error: UnexpectedToken) -> str:
     before = [token[0] for token in tokens(text[: error.token.start_pos] if found else text)]
     words = [word.casefold() for word in before]
     if not {"if", "always", "classes", "forbid", "threshold", "combine"} & set(words):
-        return "A rule starts with “if” or “always”." + suggestion(text.split(maxsplit=1)[0], KEYWORDS)
+        return "A rule starts with “if” or “always”." + suggestion("".join(text.split()[:1]), KEYWORDS)
     accepted = error.accepts or error.expected
     wanted = next((phrase for name, phrase in _EXPECTED.items() if name in accepted), "the end of the line")
     if not found:

@@ -20,6 +20,7 @@ from .textbook import from_textbook, on_scale, unnumbered
 TEXT_SUFFIXES = (".rules", ".theory", ".pl", ".kb", ".kbs")
 TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOKS)
 MAX_TEXT = 20_000_000  # characters, without the record of cases
+MAX_LINES = 500_000
 MAX_TEXT_BYTES = 200_000_000
 
 
@@ -56,6 +57,8 @@ def _assembled(statements: list[tuple[int, str]], notes: list[str], seen: Seen =
 
 def import_text(text: str, options: RuleOptions, *, strict: bool = False) -> Imported:
     """The rule language, or Prolog. Unless `strict`, also textbook rules among prose."""
+    if max(map(text.count, "\n\r")) > MAX_LINES:
+        raise RuleError(f"There are more lines than the limit of {MAX_LINES:,}.")
     text, seen = split_record(text)
     if len(text) > MAX_TEXT:
         raise InputError(f"The rules are longer than the limit of {MAX_TEXT:,} characters.")

@@ -1,13 +1,13 @@
 """Rules in spreadsheets: a row per rule, or a matrix of classes by findings."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from ..data.cells import clean, is_missing, read_number
 from ..data.header import Body, find_body
-from ..data.sheets import Sheet
+from ..data.sheets import Sheet, error_cells
 from ..errors import InputError, RuleError
-from ..words import as_truth, exact, fold
+from ..words import as_truth, exact, fold, listing
 from .printer import print_line, print_premise, print_term, quote
 from .syntax import Comment, Rule, RuleBase
 from .textbook import as_written
@@ -53,9 +53,17 @@ def _part(cell: str, *, conclusion: bool = False) -> str:
     return quote(text) if "#" in text and '"' not in text else as_written(text, conclusion=conclusion)
 
 
+def _refuse_errors(body: Body, columns: Collection[int]) -> None:
+    """A rule would be lost or changed without a word."""
+    cells = error_cells([body.names, *body.rows], [body.header_line, *body.lines])
+    if errors := [where for column, where in cells if column in columns]:
+        raise RuleError(f"Mend or empty the cells that hold an error: {listing(errors)}.")
+
+
 def _rule_rows(body: Body, scale: int, notes: list[str]) -> Iterator[tuple[int, str]]:
     places = _headings(body.names)
     premises = [i for i, name in enumerate(body.names) if _role(name) == "if"]
+    _refuse_errors(body, {*premises, *(place for role, place in places.items() if role != "note")})
     notes += [
         f"The column “{name}” is no part of a rule, and was skipped."
         for i, name in enumerate(body.names)
@@ -94,6 +102,7 @@ def _is_name(cell: str) -> bool:
 def _matrix(
     body: Body, scale: int, columns: frozenset[str], classes_in: str | None
 ) -> tuple[list[tuple[int, str]], list[str]]:
+    _refuse_errors(body, {i for i, name in enumerate(body.names) if not i or name not in body.unnamed})
     rows = [list(map(clean, row)) for row in body.rows]
     texts = [i for i in range(len(body.names)) if all(_is_name(row[i]) for row in rows)]
     if not texts:

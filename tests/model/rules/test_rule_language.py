@@ -72,6 +72,7 @@ def test_any_text_imports_or_is_refused(start, text):
         ("if sore throat then flu", 1, 9, "in quotes"),
         ("# note\nif a\nthen b cf 80", 3, 11, "outside −1 to 1"),
         ('if a then "b', 1, 11, "not closed"),
+        ("if a then b\n.", 2, 1, "starts with"),
         ("if 3 of (a, b) then c", 1, 4, "from 1 to 2"),
         ("x: if a then b\nx: if c then b", 2, 0, "already stands on line 1"),
     ],
@@ -89,9 +90,10 @@ def test_errors_have_a_place_and_a_cause(text, line, column, cause):
         ("if " + "not " * 10_000 + "a then b", "nested"),
         ("if a\n" + "and a\n" * 30_000 + "then b", "longer than the limit"),
         ("if a then b\n" * 50_001, "more rules than the limit"),
+        ("\n" * 500_001, "more lines than the limit"),
         ("\n" * 50_000 + "if a then b\nif b then a", "cycle"),
     ],
-    ids=["brackets", "negations", "length", "count", "cycle"],
+    ids=["brackets", "negations", "length", "count", "lines", "cycle"],
 )
 def test_input_past_the_limits_is_refused_quickly(text, cause):
     start = time.process_time()
