@@ -148,6 +148,8 @@ def _reader(hint: Any) -> Reader:
         return _either([_reader(each) for each in hint.__constraints__])
     if origin in (types.UnionType, typing.Union):
         return _either([_reader(each) for each in sorted(arguments, key=lambda each: each is not types.NoneType)])
+    if hasattr(origin, "__value__"):  # an alias made with `type`, as NDArray is from numpy 2.5
+        return _reader(origin.__value__)
     if origin in _NAMES or origin is np.ndarray:
         return lambda decoder, value: _checked(decoder.values[abs(value["at"])], origin)
     if origin is Mapping:
