@@ -3,6 +3,7 @@
 import io
 from collections.abc import Sequence
 
+from PIL import Image
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, QSize, QSizeF
 from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
@@ -33,6 +34,10 @@ def image_of(picture: Picture, size: QSize | None = None, bounds: QRectF | None 
     return image
 
 
+def _for_pillow(image: QImage) -> Image.Image:
+    return Image.frombytes("RGB", (image.width(), image.height()), bytes(image.constBits()), "raw", "BGRX")
+
+
 def picture_bytes(picture: Picture, suffix: str) -> bytes:
     buffer, size = QBuffer(), picture.bounds.size().toSize()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
@@ -51,20 +56,15 @@ def picture_bytes(picture: Picture, suffix: str) -> bytes:
         pdf.setPageMargins(QMarginsF())
         _paint(picture, pdf, picture.bounds)
     else:
-        image_of(picture).save(buffer, "PNG")  # type: ignore[call-overload]
+        content = io.BytesIO()
+        _for_pillow(image_of(picture)).save(content, "PNG")  # Qt would hold the interpreter's lock throughout.
+        return content.getvalue()
     return bytes(buffer.data().data())
 
 
 def gif_bytes(frames: Sequence[tuple[QImage, int]]) -> bytes:
     """From images, each with how many milliseconds it stays."""
-    from PIL import Image  # noqa: PLC0415 (rarely needed)
-
-    images = [
-        Image.frombytes("RGB", (i.width(), i.height()), bytes(i.constBits()), "raw", "BGRX").quantize(
-            128, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE
-        )
-        for i, _ in frames
-    ]
+    images = [_for_pillow(i).quantize(128, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE) for i, _ in frames]
     content = io.BytesIO()
     images[0].save(
         content, "GIF", save_all=True, append_images=images[1:], duration=[time for _, time in frames], loop=0

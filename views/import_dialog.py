@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QDialog,
@@ -62,6 +62,7 @@ class ImportDialog(QDialog):
         self.setWindowTitle(f"Cases from {name}")
         self.options = ReadOptions()
         self.roles: dict[str, Choice] = {}
+        self._unshown: list[tuple[int, Column, int]] = []
         self.sheet = Choice("Sheet", [(each, each) for each in sheets], width=12)
         self.header = spin_box(
             "The line of the header", 0, 9999, lambda line: self.set(header_line=line, roles={}, types={})
@@ -151,11 +152,18 @@ class ImportDialog(QDialog):
         self.preview.setColumnCount(len(columns))
         self.preview.setHorizontalHeaderLabels([each.name for each in columns])
         self.preview.setVerticalHeaderLabels(["Use as", "Type", "Missing", *map(str, range(1, rows + 1))])
-        self.roles = {}
-        for index, each in enumerate(columns):
-            self._show_column(index, each, rows)
+        self.roles, self._unshown = {}, [(index, each, rows) for index, each in enumerate(columns)]
+        self._show_more()
         labels = next((each.present for each in reading.columns if each.role == Role.TARGET and not each.numeric), ())
         self.mapping.show_labels(labels, conclusions, self.options.labels)
+
+    def _show_more(self) -> None:
+        """A screenful at a time, so that a wide table does not stall the window."""
+        for each in self._unshown[:20]:
+            self._show_column(*each)
+        del self._unshown[:20]
+        if self._unshown:
+            QTimer.singleShot(5, self, self._show_more)
 
     def _show_column(self, index: int, shown: Column, rows: int) -> None:
         name, colours = shown.name, theme.colours

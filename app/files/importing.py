@@ -1,7 +1,6 @@
 """Rules and tables on their way into the project, through their previews."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +11,7 @@ from model.data.sheets import Sheet, headings
 from model.data.table import Table
 from model.errors import InputError
 from model.project import adding
+from model.project.dataset import Dataset
 from model.project.project import Project
 from model.project.study import RuleStudy
 from model.rules.reading import Imported, RuleOptions, import_sheets, import_text
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from app.workbench import Workbench
 
 Done = Callable[[], object]  # called once the user has dealt with one file, so that the next may open
+ADDING = "Adding"
 
 
 def nothing() -> None:
@@ -33,20 +34,68 @@ def nothing() -> None:
 class Importing:
     def __init__(self, bench: "Workbench") -> None:
         self.bench, self.session, self.window = bench, bench.session, bench.window
+        self._waiting: list[Done] = []
 
     def refuse(self, error: object, then: Done = nothing, title: str = "Cannot open") -> None:
         box = message(self.window, title, str(error))
         box.finished.connect(lambda: then())  # noqa: PLW0108 (drops the signal's argument)
         box.open()
 
-    def add(self, text: str, make: Callable[[Project], tuple[Project, str]], tab: str = "Network") -> None:
-        if self.session.add(text, make):
-            self.bench.show_tab(tab)
+    def after_adding(self, then: Done) -> None:
+        """Additions take turns, and what follows one sees its outcome."""
+        if ADDING in self.session.jobs.running:
+            self._waiting.append(then)
+        else:
+            then()
 
-    def _add_rules(self, name: str, rules: Imported) -> None:
-        session, cases = self.session, self.session.dataset
-        make = partial(adding.opened_rules, name=name, base=rules.base, current=session.current, seen=rules.seen)
+    def add(self, text: str, make: Callable[[Project], tuple[Project, str]], tab: str = "Network") -> None:
+        """Add a study, and show it. It is made on a worker, because that scores every case."""
+        session = self.session
+
+        def start() -> None:
+            session.editing.emit()
+            before = session.project
+            session.jobs.run(ADDING, lambda _: make(before), partial(land, before), fail)
+
+        def land(before: Project, made: tuple[Project, str]) -> None:
+            session.editing.emit()
+            now = session.project
+            if now is before:
+                session.commit(text, made[0], current=made[1])
+                self.bench.show_tab(tab)
+            elif {*before.studies, *before.datasets} <= {*now.studies, *now.datasets}:
+                start()  # again, with the edits that were made meanwhile
+            else:
+                session.refused.emit("Nothing was added, because part of the project was removed meanwhile.")
+            self._go_on()
+
+        def fail(error: InputError) -> None:
+            session.refused.emit(str(error))
+            self._go_on()
+
+        self.after_adding(start)
+
+    def _go_on(self) -> None:
+        waiting, self._waiting = self._waiting, []
+        for then in waiting:
+            self.after_adding(then)
+
+    def stop_adding(self) -> None:
+        self.session.jobs.cancel(ADDING)
+        self._waiting.clear()
+
+    def _add_rules(self, name: str, rules: Imported, *, softened: bool = False) -> None:
+        cases, current = self.session.dataset, self.session.current
+
+        def make(project: Project) -> tuple[Project, str]:
+            base = soften(rules.base) if softened else rules.base
+            return adding.opened_rules(project, name, base, current, rules.seen)
+
         self.add("Open rules", make)
+        self.after_adding(partial(self._match_cases, cases))
+
+    def _match_cases(self, cases: Dataset | None) -> None:
+        session = self.session
         if cases and not session.dataset:
             session.refused.emit(
                 f"These rules test no column of “{cases.name}”. Open their cases now, and the preview will check "
@@ -97,7 +146,7 @@ class Importing:
                 as_cases()
                 return
             if result == dialog.DialogCode.Accepted:
-                self._add_rules(name, replace(shown, base=soften(shown.base)) if dialog.soften.isChecked() else shown)
+                self._add_rules(name, shown, softened=dialog.soften.isChecked())
             then()
 
         dialog.changed.connect(preview)

@@ -61,6 +61,7 @@ class Opening:
 
     def _start(self, project: Project, current: str = "", path: Path | None = None) -> None:
         self.bench.runner.pause()
+        self._importing.stop_adding()
         self.bench.editing.forget()
         self.bench.lessons.end()
         self.session.start(project, current, path)
@@ -104,7 +105,7 @@ class Opening:
             lambda project: rule_edits.new_rule_study(project, "New rules", RuleBase(), data, settings),
             "Rules",
         )
-        self.bench.text.widget.editor.setFocus()
+        self._importing.after_adding(self.bench.text.widget.editor.setFocus)
 
     def new_cascade(self, data: str = "") -> None:
         settings, data = CascadeSettings(method=Method.REGULARIZED), self._data(data)
@@ -130,7 +131,7 @@ class Opening:
         path, *rest = sorted(paths, key=_turn)
         pair = {".names", ".data"}
         rest = [each for each in rest if not (each.stem == path.stem and {each.suffix, path.suffix} == pair)]
-        then = partial(self.open, rest, rules=rules)
+        then = partial(self._importing.after_adding, partial(self.open, rest, rules=rules))
 
         def go_on(finish: Callable[[Done], object]) -> None:
             self.window.remember(path)

@@ -22,6 +22,13 @@ class Purpose:
     check: Callable[[Table], str] = lambda _: ""  # gives a warning, or raises InputError where the table will not do
 
 
+def _release(sheets: list[Sheet]) -> None:
+    """Millions of cells would otherwise be freed at once, on the GUI thread."""
+    for sheet in sheets:
+        while sheet.rows:
+            del sheet.rows[-100:]
+
+
 class TableImport:
     def __init__(
         self,
@@ -45,6 +52,7 @@ class TableImport:
                 return
             if result == dialog.DialogCode.Accepted and self._table is not None:
                 self._purpose.use(self._table)
+            jobs.run(f"release {id(self)}", lambda _: _release(sheets))
             then()
 
         dialog.purpose.offer([(each, each.title) for each in purposes])

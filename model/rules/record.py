@@ -13,6 +13,7 @@ from ..errors import RuleError
 from ..words import count
 
 _WIDTH = 4000  # of a line, which must also fit a workbook's cell
+_HEADING = "# Revised on {}. Keep the hashes below, so that no training case counts as held out."
 _LINE = re.compile(r"\s*#\s?(?:Revised on [0-9,]+ cases?\. Keep the hashes\b|seen:(.*))")
 _DAMAGED = (
     "The record of the cases that these rules were revised on is damaged. Restore it from a copy, or delete its "
@@ -31,9 +32,7 @@ def record_lines(seen: Seen) -> list[str]:
     loose = np.setdiff1d(seen.keys, np.concatenate([seen.keys[:0], *(trace.keys for trace in seen.traces)]))
     data = msgspec.msgpack.encode(_Record(loose.astype("<u8").tobytes(), [trace.stored() for trace in seen.traces]))
     text = base64.b64encode(_checksum(data) + data).decode()
-    heading = (
-        f"# Revised on {count(len(seen), 'case')}. Keep the hashes below, so that no training case counts as held out."
-    )
+    heading = _HEADING.format(count(len(seen), "case"))
     return [heading, *(f"#seen: {text[start : start + _WIDTH]}" for start in range(0, len(text), _WIDTH))]
 
 

@@ -5,6 +5,7 @@ from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QComboBox, QFileDialog, QMessageBox
 
+from model.project import study_edits
 from model.project.study import CascadeStudy
 from views.drawing_dialog import DrawingDialog
 from views.import_dialog import ImportDialog
@@ -192,3 +193,13 @@ def test_cases_drawn_with_the_mouse_train_a_cascade(driver):
     assert driver.session.dataset.table.classes == ("A", "C")
     driver.run()
     assert driver.session.frame.training == 1
+
+
+def test_an_edit_made_while_a_study_is_being_added_is_kept(driver):
+    driver.open_sample("zoo")
+    session, zoo = driver.session, driver.session.current
+    driver.bench.opening.new_cascade()
+    driver.bench.opening.new_rules()
+    session.apply("Rename", lambda project: study_edits.rename(project, zoo, "Mine"))
+    driver.idle()
+    assert [study.name for study in session.project.studies.values()] == ["Mine", "New cascade", "New rules"]

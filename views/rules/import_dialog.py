@@ -11,6 +11,8 @@ from views.import_dialog import for_the_window
 from views.rules.editor import RuleEditor
 from views.widgets.parts import Choice, button, column, describe, label, ok_cancel, row, show_text
 
+PREVIEW_LINES = 500
+
 
 class RuleImportDialog(QDialog):
     AS_CASES = 2  # a result, beside accepted and rejected
@@ -19,7 +21,6 @@ class RuleImportDialog(QDialog):
     def __init__(self, parent: QWidget, name: str, *, tabular: bool) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"Rules from {name}")
-        self.base = RuleBase()
         self.scale = Choice("Scale of the CFs", [(1, "CFs from −1 to 1"), (100, "CFs from −100 to 100")], width=17)
         self.classes_in = Choice(
             "A matrix has",
@@ -64,13 +65,14 @@ class RuleImportDialog(QDialog):
         return RuleOptions(self.scale.key, self.classes_in.key)  # type: ignore[arg-type]
 
     def show_result(self, imported: Imported | None, problem: str = "") -> None:
-        self.base = imported.base if imported else RuleBase()
+        base = imported.base if imported else RuleBase()
         self.summary.setText(count(len(imported.base), "rule") if imported else "")
-        self.text.show_text(str(imported.base) if imported else "")
+        rest = base.lines[PREVIEW_LINES:]
+        self.text.show_text(str(RuleBase(base.lines[:PREVIEW_LINES])) + f"# … and {len(rest):,} more" * bool(rest))
         self.notes.setPlainText("\n".join(imported.notes) if imported else "")
         self.notes.setVisible(bool(imported and imported.notes))
-        certain = sum(abs(rule.cf) == 1 for rule in self.base.rules)  # Graded CFs include the odd 1, too.
-        logical = any(map(is_logical, self.base.rules)) and certain > len(self.base) / 2
+        certain = sum(abs(rule.cf) == 1 for rule in base.rules)  # Graded CFs include the odd 1, too.
+        logical = any(map(is_logical, base.rules)) and certain > len(base) / 2
         self.soften.setVisible(logical)
         self.soften.setChecked(logical and self.soften.isChecked())
         show_text(self.problem, for_the_window(problem))
