@@ -10,6 +10,7 @@ from ..events import Event, Kind
 from ..progress import Progress, unwatched
 from ..rapture.engine import Engine
 from ..rapture.measures import Effects
+from ..rapture.rescoring import rescored
 from ..rapture.trainer import RaptureState
 from ..rules.changes import Change, changes
 from ..rules.syntax import RuleBase
@@ -54,9 +55,9 @@ def edit_effect(frames: Frames, training: Table) -> EditEffect | None:
     now, before = frames[-1], frames[-2] if len(frames) > 1 else frames[-1]
     if np.isnan(now.training):
         return None
-    is_right = now.state.model.predict(training).right
+    is_right = rescored(now.state.model, training).right
     try:
-        was_right = before.state.model.predict(training).right
+        was_right = rescored(before.state.model, training).right
     except ValueError:  # The earlier rules did not fit these cases.
         was_right = is_right
     fixed, broken = np.flatnonzero(is_right & ~was_right), np.flatnonzero(was_right & ~is_right)
@@ -82,9 +83,9 @@ def review_changes(
         for rule in event.rules
     }
     effects = Effects(new, training) if training is not None else None
-    found, reviewed = changes(old, new.base), []
-    for index, change in enumerate(found):
-        progress(index / len(found))
+    found, reviewed = changes(old, new.base), dict[str, Reviewed]()
+    for change in sorted(found, key=lambda change: change.rule.conclusion.key):
+        progress(len(reviewed) / len(found))
         event = reasons.get(
             (change.rule.id, {"deleted": Kind.DELETED, "added": Kind.ADDED, "changed": Kind.MOVED}[change.kind])
         )
@@ -98,8 +99,8 @@ def review_changes(
             effect = effects.of_change(change, old) if effects else None
         except ValueError:  # The old rule does not fit these cases.
             effect = None
-        reviewed.append(Reviewed(change, reason, effect))
-    return reviewed
+        reviewed[change.rule.id] = Reviewed(change, reason, effect)
+    return [reviewed[change.rule.id] for change in found]
 
 
 def _reason(event: Event, rule_id: str) -> str:

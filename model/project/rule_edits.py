@@ -5,11 +5,16 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from ..data.seen import NOTHING_SEEN, Seen
+from ..data.table import Table
 from ..errors import InputError
 from ..events import Event, Kind
 from ..rapture.classes import check_classes
 from ..rapture.engine import Engine
+from ..rapture.kernels import squared_error
+from ..rapture.rescoring import rescored
 from ..rapture.trainer import RaptureSettings, RaptureState, Scored
 from ..rules import edits
 from ..rules.changes import Change, apply_changes, changes, hold_against, revert_changes
@@ -35,8 +40,13 @@ def measured(
         with suppress(InputError):
             check_classes(engine.network.base, dataset.training)
             run = Run(project, replace(study, frames=(frame,)))
-            return run.frame(replace(frame.state, now=run.trainer.score(engine)), frame)
+            return run.frame(replace(frame.state, now=_scored(engine, dataset.training)), frame)
     return frame
+
+
+def _scored(engine: Engine, table: Table) -> Scored:
+    found = rescored(engine, table)
+    return Scored(engine, int(np.count_nonzero(~found.right)), squared_error(found.scores, table.truth(engine.classes)))
 
 
 def new_rule_study(
@@ -97,6 +107,8 @@ def edit(project: Project, id_: str, change: Callable[[RuleBase], RuleBase], tex
 
 
 def set_rule(project: Project, id_: str, /, rule_id: str, **fields: Any) -> Project:
+    if rule_id not in project.rule_study(id_).engine.network.rule_index:
+        raise InputError("That rule has been deleted meanwhile.")
     return edit(project, id_, lambda base: base.replacing({rule_id: replace(base.by_id[rule_id], **fields)}))
 
 

@@ -12,7 +12,7 @@ from ..data.seen import Seen
 from ..data.table import Table
 from ..errors import InputError
 from ..learners import cascade_trainer, rapture_trainer
-from ..rapture.findings import findings_matrix
+from ..rapture.rescoring import rescored
 from ..rapture.trainer import RaptureState
 from ..threads import one_blas_thread
 from .project import Project
@@ -53,8 +53,8 @@ class Run:
             return NAN
         if self._truth[0] != state.model.classes:
             self._truth = state.model.classes, self.held.truth(state.model.classes)
-        choice = state.model.propagate(findings_matrix(state.model.network, self.held))[1]
-        return float(np.count_nonzero(choice == self._truth[1]) / len(choice))
+        choice = rescored(state.model, self.held).choice
+        return float(np.count_nonzero(choice == self._truth[1]) / len(self.held))
 
     @one_blas_thread()
     def advance(

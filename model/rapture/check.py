@@ -12,10 +12,11 @@ from ..rules.syntax import ORDERINGS, Gate, Not, Premise, Rule, RuleBase, Test, 
 from ..words import as_number, count, fold, listing, percent, suggestion
 from .classes import check_classes
 from .engine import Engine
-from .findings import finding_values
-from .network import GATE, TERM, Network, Node
+from .findings import finding_values, findings_matrix
+from .network import GATE, TERM, Node
 
 SATURATED = 0.99
+_VALUES_AT_ONCE = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -160,30 +161,42 @@ def _never_fire(engine: Engine) -> Iterator[Problem]:
             yield Problem(f"{rule.id} can never fire: {why}.", rule)
 
 
-def _saturated(network: Network, cf: np.ndarray, values: np.ndarray) -> Iterator[Problem]:
-    for node in network.nodes:
-        if node.kind == TERM and len(node.rules) > 1 and not all(abs(cf[rule]) == 1 for rule in node.rules):
-            premises = values[[source.index for source in node.sources]]
-            evidence = cf[node.rules, None] * np.where(premises > network.base.threshold, premises, 0)
-            doubt = np.minimum(*((1 - np.maximum(sign * evidence, 0)).prod(axis=0) for sign in (1, -1)))
-            if (share := float((doubt <= 1 - SATURATED).mean())) >= 0.5:
-                text = f"“{node.label}” is saturated in {percent(share)} of the cases: further evidence cannot move it."
-                yield Problem(text, network.base.rules[node.rules[0]])
+def _saturated(engine: Engine, node: Node, values: np.ndarray) -> int:
+    """In how many cases further evidence cannot move the term."""
+    premises = values[[source.index for source in node.sources]]
+    evidence = engine.cf[node.rules, None] * np.where(premises > engine.network.wiring.threshold, premises, 0)
+    doubt = np.minimum(*((1 - np.maximum(sign * evidence, 0)).prod(axis=0) for sign in (1, -1)))
+    return int(np.count_nonzero(doubt <= 1 - SATURATED))
+
+
+def _case_problems(engine: Engine, table: Table, known: set[str]) -> Iterator[Problem]:
+    """Rules that never fire, apart from the `known` ones, and saturated terms."""
+    network, base = engine.network, engine.network.base
+    findings, nodes = findings_matrix(network, table), np.arange(len(network.nodes))
+    graded = (node for node in network.nodes if len(node.rules) > 1 and (np.abs(engine.cf[node.rules]) != 1).any())
+    highest, saturated = np.full(len(nodes), -1.0), dict.fromkeys(graded, 0)
+    for first in range(0, len(table), block := _VALUES_AT_ONCE // max(len(nodes), 1) + 1):
+        values = engine.propagate(np.ascontiguousarray(findings[:, first : first + block]), nodes)[0]
+        highest = np.maximum(highest, values.max(axis=1))
+        saturated = {node: cases + _saturated(engine, node, values) for node, cases in saturated.items()}
+    for rule, node in zip(base.rules, network.premises, strict=True):
+        if rule.id not in known and highest[node.index] <= network.wiring.threshold:
+            yield Problem(f"{rule.id} fires on none of the {count(len(table), 'case')}.", rule)
+    for node, cases in saturated.items():
+        if cases and (share := cases / len(table)) >= 0.5:
+            text = f"“{node.label}” is saturated in {percent(share)} of the cases: further evidence cannot move it."
+            yield Problem(text, base.rules[node.rules[0]])
 
 
 def check(engine: Engine, table: Table | None) -> list[Problem]:
     """Every problem, errors first."""
-    network, base = engine.network, engine.network.base
+    base = engine.network.base
     problems = name_problems(base, table)
     impossible = list(_never_fire(engine))
     problems += [*_duplicates(base), *impossible]
     if table is not None and not any(problem.error for problem in problems):
-        values = engine.values(table)
         known = {problem.rule.id for problem in problems if problem.rule and (problem.word or problem in impossible)}
-        for rule, node in zip(base.rules, network.premises, strict=True):
-            if rule.id not in known and values[node.index].max() <= base.threshold:
-                problems.append(Problem(f"{rule.id} fires on none of the {count(len(table), 'case')}.", rule))
-        problems += _saturated(network, engine.cf, values)
+        problems += _case_problems(engine, table, known)
     if table is not None and table.target is not None:
         for rows in table.contradictions()[:20]:
             names = [f"{table.case_name(row)} ({table.labels.text(row)})" for row in rows]

@@ -59,7 +59,7 @@ class Consultation:
 
     def evidence(self, rule: int) -> float:
         premise = self.value(self.network.premises[rule])
-        return float(self.engine.cf[rule]) * premise if premise > self.network.base.threshold else 0.0
+        return float(self.engine.cf[rule]) * premise if premise > self.network.wiring.threshold else 0.0
 
     @cached_property
     def ranking(self) -> list[tuple[str, float]]:

@@ -4,18 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask
+from ..arrays import Floats, Ints
 from ..data.table import Table
 from ..progress import Progress, unwatched
 from ..rules.changes import Change, revert_changes
 from ..rules.syntax import RuleBase
 from . import kernels
 from .engine import Engine
-from .findings import findings_matrix
-from .network import FINDING, NOT, Node
+from .network import NOT, Node
+from .rescoring import Reach, reach_of, rescored
 
 SWEEP = np.linspace(-1, 1, 101).round(2)
-_VALUES_AT_ONCE = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -39,43 +38,42 @@ def _leanings(engine: Engine) -> dict[Node, Floats]:
 
 
 class Effects:
-    """Re-evaluates a rule base on labelled cases with one CF changed. Only the cases that it fires on can change."""
+    """Re-evaluates a rule base on labelled cases with one CF changed. Only the cases that it fires on can change.
+
+    Each change of conclusion costs a whole pass, so ask about the rules of one term together.
+    """
 
     def __init__(self, engine: Engine, table: Table) -> None:
         self.engine, self.table = engine, table
-        self.findings, self.truth = findings_matrix(engine.network, table), table.truth(engine.classes)
-        self.right = engine.propagate(self.findings)[1] == self.truth
-        self._holds: dict[int, Mask] = {}  # by node
+        self.truth, self.right = table.truth(engine.classes), rescored(engine, table).right
+        self._reach: Reach | None = None
+
+    def _reach_of(self, rule: int) -> Reach:
+        term = self.engine.network.conclusions[rule]
+        if self._reach is None or self._reach.term is not term:
+            self._reach = reach_of(self.engine, self.table, term)
+        return self._reach
 
     def fires(self, rule: int) -> Ints:
-        network = self.engine.network
-        node = network.premises[rule].index
-        if node < len(self.findings):
-            return np.flatnonzero(self.findings[node] > network.base.threshold)
-        if node not in self._holds:  # A pass costs the same for one node as for many, and the next rules will follow.
-            following = (each.index for each in network.premises[rule:] if each.kind != FINDING)
-            nodes = list(dict.fromkeys(following))[: max(_VALUES_AT_ONCE // max(len(self.truth), 1), 1)]
-            values = self.engine.propagate(self.findings, np.array(nodes))[0]
-            self._holds = dict(zip(nodes, values > network.base.threshold, strict=True))
-        return np.flatnonzero(self._holds[node])
+        return np.flatnonzero(self._reach_of(rule).premise(rule) > self.engine.network.wiring.threshold)
 
     def accuracies(self, rule: int, settings: Floats = SWEEP, fires: Ints | None = None) -> Floats:
         """The accuracy with `rule` at each of `settings`."""
-        rows = self.fires(rule) if fires is None else fires
-        cases = self.findings.take(rows, axis=1)
-        right = kernels.sweep(self.engine.network.wiring, self.engine.cf, rule, settings, cases, self.truth[rows])
+        rows, reach = self.fires(rule) if fires is None else fires, self._reach_of(rule)
+        cases = reach.values.take(rows, axis=1)
+        right = kernels.sweep(reach.wiring, self.engine.cf, rule, settings, cases, self.truth[rows])
         return np.asarray((right + np.count_nonzero(self.right) - np.count_nonzero(self.right[rows])) / len(self.truth))
 
     def uses(self, progress: Progress = unwatched) -> dict[str, RuleUse]:
-        network, leanings, uses = self.engine.network, _leanings(self.engine), {}
-        for index, rule in enumerate(network.base.rules):
-            progress(index / len(network.base))
-            rows = self.fires(index)
+        network, leanings, uses = self.engine.network, _leanings(self.engine), dict[str, RuleUse]()
+        for index in (index for node in network.nodes for index in node.rules):
+            progress(len(uses) / len(network.base))
+            rule, rows = network.base.rules[index], self.fires(index)
             leaning = np.append(leanings[network.conclusions[index]] * (-1 if self.engine.cf[index] < 0 else 1), [0, 0])
             agrees = leaning > 0 if (leaning > 0).any() else leaning == 0
             right = float(agrees[self.truth[rows]].mean()) if rows.size and leaning.any() else float("nan")
             uses[rule.id] = RuleUse(rows, right, float(self.accuracies(index, np.zeros(1), rows)[0]))
-        return uses
+        return {id_: uses[id_] for id_ in network.rule_index}
 
     def of_change(self, change: Change, old: RuleBase) -> int:
         """How many more cases are right than with this one change taken back."""

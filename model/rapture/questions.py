@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -21,12 +22,17 @@ class Question:
     options: tuple[str, ...]  # answers that between them cover every outcome of the rules' tests
 
 
-def questions(base: RuleBase, table: Table | None = None) -> list[Question]:
+def _tests_by_column(base: RuleBase) -> dict[str, list[Test]]:
     tests: dict[str, list[Test]] = {}
     for rule in base.rules:
         for test in tests_in(rule.premise):
             if fold(test.name) in base.columns:
                 tests.setdefault(fold(test.name), []).append(test)
+    return tests
+
+
+def questions(base: RuleBase, table: Table | None = None) -> list[Question]:
+    tests = _tests_by_column(base)
     order = {name: index for index, name in enumerate(table.by_name if table else ())}
     names = sorted(tests, key=lambda name: order.get(name, len(order)))
     return [_question(tests[name], table.by_name.get(name) if table else None) for name in names]
@@ -54,8 +60,13 @@ def answer_column(name: str, answers: list[str]) -> Column:
     return type_column(Cells(name, [answer.strip() for answer in answers], np.arange(len(answers))))[0]
 
 
+@lru_cache(maxsize=4096)
+def _answered(name: str, answer: str) -> Column:
+    return answer_column(name, [answer])
+
+
 def case_of(base: RuleBase, answers: Mapping[str, str]) -> Table:
     """One case from cells as users type them, such as `low (0.8)`. What is not answered is unknown."""
     given = {fold(name): answer for name, answer in answers.items()}
-    columns = [answer_column(each.column, [given.get(fold(each.column), "")]) for each in questions(base)]
+    columns = [_answered(tests[0].name, given.get(name, "")) for name, tests in _tests_by_column(base).items()]
     return Table(tuple(columns) or (Column("", np.zeros(1)),))

@@ -1,0 +1,93 @@
+"""Scoring again after a change of CF, through only the nodes that it can move."""
+
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..data.table import Table
+from ..scoring import Predictions
+from . import kernels
+from .engine import Engine
+from .findings import findings_matrix
+from .network import FINDING, Network, Node
+
+
+def _above(network: Network, term: Node) -> Ints:
+    """The indices of `term` and of all that it feeds, in order."""
+    found, pending = {term}, [term]
+    while pending:
+        users = set(network.users[pending.pop()]) - found
+        found |= users
+        pending += users
+    return np.array(sorted(node.index for node in found))
+
+
+class Reach:
+    """A term and all above it, as a network of its own. Its findings are the `values` of the other nodes it reads."""
+
+    def __init__(self, engine: Engine, table: Table, term: Node) -> None:
+        self.engine, self.term = engine, term
+        whole, moved = engine.network.wiring, _above(engine.network, term)
+        spans = [np.arange(whole.starts[node], whole.starts[node + 1], dtype=np.intp) for node in moved]
+        links = np.concatenate(spans)
+        read = np.setdiff1d(np.concatenate([whole.sources[links], whole.outputs]), moved)
+        nodes = np.concatenate([read, moved])
+        self._place = np.zeros(len(whole.kinds), np.uint32)
+        self._place[nodes] = np.arange(len(nodes))
+        self.wiring = whole._replace(
+            findings=len(read),
+            kinds=np.where(np.arange(len(nodes)) < len(read), FINDING, whole.kinds[nodes]).astype(np.uint32),
+            ks=whole.ks[nodes],
+            starts=np.cumsum([0] * (len(read) + 1) + [len(span) for span in spans]).astype(np.uint32),
+            sources=self._place[whole.sources[links]],
+            rules=whole.rules[links],
+            outputs=self._place[whole.outputs],
+        )
+        self.values = engine.propagate(findings_matrix(engine.network, table), read)[0]
+
+    def serves(self, engine: Engine) -> bool:
+        return engine.network is self.engine.network and _moved_terms(self.engine, engine) <= {self.term}
+
+    def premise(self, rule: int) -> Floats:
+        """The value, in each case, of the premise of one of the term's rules."""
+        return np.asarray(self.values[self._place[self.engine.network.premises[rule].index]])
+
+
+def _moved_terms(one: Engine, other: Engine) -> set[Node]:
+    return {one.network.conclusions[rule] for rule in np.flatnonzero(one.cf != other.cf).tolist()}
+
+
+@dataclass
+class _Latest:
+    answers: tuple[Engine, Floats, Ints] | None = None
+    reach: Reach | None = None
+
+
+_LATEST: WeakKeyDictionary[Table, _Latest] = WeakKeyDictionary()
+
+
+def reach_of(engine: Engine, table: Table, term: Node) -> Reach:
+    """Costs a whole pass, unless it is the one that was last asked for."""
+    latest = _LATEST.setdefault(table, _Latest())
+    reach = latest.reach
+    if not (reach and reach.term is term and reach.serves(engine)):
+        latest.reach = reach = Reach(engine, table, term)
+    return reach
+
+
+def rescored(engine: Engine, table: Table) -> Predictions:
+    """The same as `engine.predict(table)`, and much quicker while only the CFs of one term's rules change."""
+    latest = _LATEST.setdefault(table, _Latest())
+    answers, reach = latest.answers, latest.reach
+    if answers is None or answers[0] is not engine:
+        if not (reach and reach.serves(engine)):
+            terms = _moved_terms(answers[0], engine) if answers and answers[0].network is engine.network else set()
+            reach = reach_of(engine, table, terms.pop()) if len(terms) == 1 else None
+        if reach:
+            answers = engine, *kernels.propagate(reach.wiring, engine.cf, reach.values, reach.wiring.outputs)
+        else:
+            answers = engine, *engine.propagate(findings_matrix(engine.network, table))
+        latest.answers = answers
+    return Predictions(table, engine.classes, *answers[1:])
