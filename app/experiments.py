@@ -73,7 +73,7 @@ class Experiments:
         offers = session.project.cascade_settings(study).offers if isinstance(study, CascadeStudy) else ()
         table, rules = dataset.table, None
         if isinstance(study, RuleStudy):
-            table, rules = table.take((~study.prior.seen.among(table)).nonzero()[0]), study.prior.base
+            table, rules = study.prior.seen.unseen(table), study.prior.base
         return Setup(seed, quick, table, rules, tuple(offer.source for offer in offers), dataset.split.group)
 
     def _toggle(self) -> None:
@@ -81,8 +81,13 @@ class Experiments:
         if self._running == name and JOB in jobs.running:
             jobs.cancel(JOB)
         else:
-            experiment, self._running = self.experiments[name], name
-            setup, study = self._setup(experiment), self.bench.session.study
+            experiment, study = self.experiments[name], self.bench.session.study
+            try:
+                setup, self._running = self._setup(experiment), name
+            except InputError as error:
+                self.outcomes[name] = _Outcome(problem=error.cause)
+                self.refresh()
+                return
             how = f"A {'quick' if setup.quick else 'full'} run with seed {setup.seed}"
             outcome = self.outcomes[name] = _Outcome(
                 how=how + (f", on “{study.name}”" if setup.table and study else "")

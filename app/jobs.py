@@ -3,16 +3,20 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
+from threading import Event
 from time import perf_counter
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from model.errors import InputError
-from model.progress import Cancelled, Progress
+from model.progress import Cancelled, Progress, unwatched
 
 Result = TypeVar("Result")
 _PATIENCE = 0.5  # seconds after which a measurement gives way to a newer one
+_TURN = 0.004  # seconds that a job works before it lets the GUI thread finish what it is doing
+_MOST_WAIT = 0.1
 
 
 @dataclass(eq=False)
@@ -21,11 +25,7 @@ class Job:
     failed: Callable[[InputError], object]
     share: float = 0.0
     cancelled: bool = False
-
-    def progress(self, share: float) -> None:
-        self.share = share
-        if self.cancelled:
-            raise Cancelled
+    turn_ends: float = 0.0
 
 
 @dataclass(eq=False)
@@ -34,12 +34,14 @@ class _Measurement:
     asked: object = None
     since: float = 0.0
     value: Any = None
+    wanted: bool = True  # since `drop_unwanted`
 
 
 class Jobs(QObject):
     measured = Signal()
     refused = Signal(object)  # an InputError
     _finished = Signal(str, object, object, object)
+    _pinged = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
@@ -48,6 +50,7 @@ class Jobs(QObject):
         self._pool = ThreadPoolExecutor(6, "priorbench")
         self._closed = False
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._pinged.connect(self._answer, Qt.ConnectionType.QueuedConnection)
 
     def run(
         self,
@@ -64,9 +67,23 @@ class Jobs(QObject):
 
     def _work(self, name: str, job: Job, work: Callable[[Progress], object]) -> None:
         try:
-            self._finished.emit(name, job, [work(job.progress)].pop, None)  # wrapped, or Qt would convert containers
+            result = [work(partial(self._progress, job))]  # wrapped, or Qt would convert containers
+            self._finished.emit(name, job, result.pop, None)
         except Exception as error:  # noqa: BLE001 (raised again on the GUI thread)
             self._finished.emit(name, job, None, error)
+
+    def _progress(self, job: Job, share: float) -> None:
+        """On the worker, which would otherwise take the interpreter's lock each time that the GUI thread calls Qt."""
+        job.share = share
+        if not job.cancelled and perf_counter() > job.turn_ends:
+            self._pinged.emit(answered := Event())
+            answered.wait(_MOST_WAIT)
+            job.turn_ends = perf_counter() + _TURN
+        if job.cancelled:
+            raise Cancelled
+
+    def _answer(self, answered: Event) -> None:
+        answered.set()
 
     def _deliver(self, name: str, job: Job, result: Callable[[], object], error: Exception | None) -> None:
         if job.cancelled:
@@ -83,12 +100,18 @@ class Jobs(QObject):
         if job := self.running.pop(name, None):
             job.cancelled = True
 
-    def measure(self, name: str, scope: object, inputs: object, work: Callable[[Progress], Result]) -> Result | None:
-        """The newest result of `work` within `scope`, which may lag behind `inputs` until `measured`."""
+    def measure(
+        self, name: str, scope: object, inputs: object, work: Callable[[Progress], Result], *, at_once: bool = False
+    ) -> Result | None:
+        """The newest result of `work` within `scope`. Unless `at_once`, it may lag behind `inputs` until `measured`."""
         record = self._measurements.get(name)
         if record is None or record.scope != scope:
             self.cancel(name)
             record = self._measurements[name] = _Measurement(scope)
+        record.wanted = True
+        if at_once and (record.asked != inputs or name in self.running):
+            self.cancel(name)
+            record.value, record.asked = work(unwatched), inputs
         busy = name in self.running and perf_counter() - record.since < _PATIENCE
         if record.asked != inputs and not busy:
             record.asked, record.since = inputs, perf_counter()
@@ -99,6 +122,20 @@ class Jobs(QObject):
 
             self.run(name, work, keep, lambda _: keep(None))
         return record.value  # type: ignore[no-any-return]
+
+    def drop_unwanted(self) -> None:
+        """Stop the measurements that nothing has asked for since the last call."""
+        for name, record in self._measurements.items():
+            if not record.wanted and name in self.running:
+                self.cancel(name)
+                record.asked = None
+            record.wanted = False
+
+    def forget(self) -> None:
+        """Drop every measurement, and so the models and cases that it holds."""
+        for name in self._measurements:
+            self.cancel(name)
+        self._measurements.clear()
 
     def close(self) -> None:
         self._closed = True

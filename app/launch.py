@@ -16,6 +16,8 @@ from model.errors import InputError
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QWidget
 
+    from app.window import MainWindow
+
 NO_DISPLAY = (
     "The window needs a display, and none could be opened. The commands work without one: see priorbench --help."
 )
@@ -58,27 +60,34 @@ def _refuse_plainly(kind: object, _context: object, text: str) -> None:
         os._exit(2)
 
 
+def open_window(paths: list[Path]) -> "MainWindow":
+    """The start page, at once. The rest loads behind it, and then opens `paths`."""
+    from PySide6.QtCore import QTimer  # noqa: PLC0415
+
+    from app.window import MainWindow  # noqa: PLC0415
+
+    sys.setswitchinterval(0.001)  # The GUI thread waits this long for a busy worker.
+    gc.disable()  # A collection on a worker thread could free widgets. The workbench collects on a timer.
+    window = MainWindow()
+    window.show()
+    window.loaded.connect(lambda: window.bench.begin(paths))
+    QTimer.singleShot(0, window.load_in_background)
+    return window
+
+
 def launch(paths: list[Path]) -> int:
     if sys.platform.startswith("linux") and not any(
         map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
     ):
         raise InputError(NO_DISPLAY)
     try:
-        from PySide6.QtCore import QTimer, qInstallMessageHandler  # noqa: PLC0415
+        from PySide6.QtCore import qInstallMessageHandler  # noqa: PLC0415
         from PySide6.QtWidgets import QApplication  # noqa: PLC0415
     except ImportError as error:
         raise InputError(NO_LIBRARIES.format(error)) from None
     qInstallMessageHandler(_refuse_plainly)
     application = QApplication(["priorbench"])
     qInstallMessageHandler(None)
-    from app.window import MainWindow  # noqa: PLC0415
-
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    sys.setswitchinterval(0.001)  # The GUI thread waits this long for a busy worker.
-    gc.disable()  # A collection on a worker thread could free widgets. The workbench collects on a timer.
-    window = MainWindow()
-    report_errors(window)
-    window.show()
-    window.loaded.connect(lambda: window.bench.begin(paths))
-    QTimer.singleShot(0, window.load_in_background)
+    report_errors(open_window(paths))
     return application.exec()

@@ -31,9 +31,11 @@ def _icon(name: str, colour: str) -> QIcon:
 
 
 class Menus:
-    def __init__(self, window: QMainWindow, listed: Mapping[str, Action], before: Callable[[], None]) -> None:
-        """`before` is called before any action runs."""
-        self.listed, self._before = listed, before
+    def __init__(
+        self, window: QMainWindow, listed: Mapping[str, Action], in_turn: Callable[[Callable[[], None]], None]
+    ) -> None:
+        """`in_turn` runs each action, once the user's earlier edits are in."""
+        self.listed, self._in_turn = listed, in_turn
         self.actions: dict[str, QAction] = {}
         self._menus: dict[str, QMenu] = {}
         self._window = window
@@ -53,9 +55,11 @@ class Menus:
         self._menus["File"].insertMenu(self.actions["import rules"], self._recent)
 
     def _run(self, action: Action, _checked: bool = False) -> None:
-        self._before()
-        if action.enabled():
-            action.run()
+        def run() -> None:
+            if action.enabled():
+                action.run()
+
+        self._in_turn(run)
 
     def _menu(self, path: str) -> QMenu:
         if path not in self._menus:

@@ -1,8 +1,10 @@
 """The open project, its one undo stack, and what the user is looking at."""
 
+from collections import deque
 from collections.abc import Callable, Hashable
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -13,10 +15,22 @@ from model.data.table import Table
 from model.errors import InputError
 from model.project.dataset import Dataset
 from model.project.project import Project
-from model.project.study import Frame, Study
+from model.project.study import Frame, RuleStudy, Study
 from views.selection import Case, Item
 
 Change = Callable[[Project], Project]
+EDITING = "Editing"  # the name of the job
+# Past either, an edit or a layout takes too long for the GUI thread.
+MANY_RULES, MANY_CELLS = 400, 2_000_000
+
+
+class _Edit(NamedTuple):
+    text: str
+    change: Change
+    gesture: Hashable
+    rewind: bool
+    then: Callable[[], object]
+    study: str  # the one on show when it was made
 
 
 class _Command(QUndoCommand):
@@ -59,13 +73,25 @@ class Session(QObject):
         self.stack, self.jobs = QUndoStack(self), Jobs()
         self._gesture: tuple[Hashable, Project, Project] | None = None  # with the projects before and after it
         self._gestures = 0
+        self._waiting: deque[tuple[Hashable, Callable[[], object]]] = deque()  # each with its gesture
         self._held: dict[object, Table] = {}
         self.jobs.measured.connect(self.changed)
         self.jobs.refused.connect(lambda error: self.refused.emit(str(error)))
 
     @property
     def modified(self) -> bool:
-        return self.project is not self.saved
+        return self.project is not self.saved or self.busy
+
+    @property
+    def busy(self) -> bool:
+        """Whether an edit is still on its way."""
+        return EDITING in self.jobs.running
+
+    @property
+    def large(self) -> bool:
+        rules = len(self.frame.state.model.cf) if isinstance(self.study, RuleStudy) else 0
+        table = self.dataset.table if self.dataset else Table(())
+        return rules > MANY_RULES or len(table) * max(rules, len(table.columns)) > MANY_CELLS
 
     @property
     def study(self) -> Study | None:
@@ -100,8 +126,12 @@ class Session(QObject):
     def start(self, project: Project, current: str = "", path: Path | None = None) -> None:
         """Put another project in place of this one."""
         self.editing.emit()
+        self.jobs.cancel(EDITING)
+        self.jobs.forget()
+        self._waiting.clear()
         self.stack.clear()
         self.saved, self.path, self.current, self.selected, self.case = project, path, "", None, None
+        self._gesture = None
         self.show_project(project, current)
 
     def show_project(self, project: Project, current: str) -> None:
@@ -119,30 +149,80 @@ class Session(QObject):
         if project is not self.project:
             self.stack.push(_Command(self, text, (project, current or self.current), gesture))
 
-    def apply(self, text: str, change: Change, gesture: Hashable = None, *, rewind: bool = True) -> bool:
-        """Make a change to what is on show. Within a `gesture`, each change replaces the one before."""
+    def in_turn(self, action: Callable[[], object], gesture: Hashable = None) -> None:
+        """Call `action` now, or else once the edits before it have landed. It overtakes any of its own `gesture`."""
+        if not self.busy:
+            action()
+            return
+        if gesture is not None and self._waiting and self._waiting[-1][0] == gesture:
+            self._waiting.pop()
+        self._waiting.append((gesture, action))
+
+    def apply(
+        self,
+        text: str,
+        change: Change,
+        gesture: Hashable = None,
+        *,
+        rewind: bool = True,
+        then: Callable[[], object] = lambda: None,
+    ) -> None:
+        """Make a change to what is on show, and `then` go on. Within a `gesture`, each change replaces the one before.
+
+        In a large study, `change` runs later and on a worker, so it must read nothing but its project.
+        """
         self.editing.emit()
-        origin, going_on = self.project, False
-        if gesture is not None and self._gesture and self._gesture[::2] == (gesture, origin) and self.past is None:
-            origin, going_on = self._gesture[1], True
-        elif rewind and self.study:
+        self.in_turn(partial(self._begin, _Edit(text, change, gesture, rewind, then, self.current)), gesture)
+
+    def _begin(self, edit: _Edit) -> None:
+        before = origin = self.project
+        if edit.study and edit.study not in before.studies:
+            return
+        open_ = self._gesture if edit.gesture is not None and self.past is None else None
+        if going_on := open_ if open_ and open_[::2] == (edit.gesture, before) else None:
+            origin = going_on[1]
+        elif edit.rewind and self.study and edit.study == self.current:
             origin = origin.rewound(self.current, self.past)
-        try:
-            project = change(origin)
-        except InputError as error:
-            self.refused.emit(error.cause)
-            self.changed.emit()
-            return False
+
+        def attempt(_progress: object = None) -> Project | Exception:
+            try:
+                return edit.change(origin)
+            except Exception as error:  # noqa: BLE001 (raised again as it lands)
+                return error
+
+        def land(outcome: Project | Exception) -> None:
+            try:
+                if self.project is before:
+                    self._land(edit, origin, outcome, going_on=bool(going_on))
+                else:
+                    self._begin(edit)
+            finally:
+                while self._waiting and not self.busy:
+                    self._waiting.popleft()[1]()
+
+        if self.large:
+            self.jobs.run(EDITING, attempt, land)
+        else:
+            self._land(edit, origin, attempt(), going_on=bool(going_on))
+
+    def _land(self, edit: _Edit, origin: Project, outcome: Project | Exception, *, going_on: bool) -> None:
+        self.changed.emit()
+        if isinstance(outcome, InputError):
+            self.refused.emit(outcome.cause)
+            return
+        if isinstance(outcome, Exception):
+            raise outcome
         past, self._gestures = self.past, self._gestures + (not going_on)
-        if project is not origin or going_on:
-            self.commit(text, project, None if gesture is None else self._gestures)
-            self._gesture = gesture, origin, project
-        if not rewind and past is not None:
+        if outcome is not origin or going_on:
+            self.commit(edit.text, outcome, None if edit.gesture is None else self._gestures)
+            self._gesture = edit.gesture, origin, outcome
+        if not edit.rewind and past is not None:
             self.look_at(past)
-        return True
+        if edit.study == self.current:
+            edit.then()
 
     def end_gesture(self) -> None:
-        self._gesture = None
+        self.in_turn(partial(setattr, self, "_gesture", None))
 
     def add(self, text: str, make: Callable[[Project], tuple[Project, str]]) -> bool:
         """Add a study, and show it."""

@@ -77,7 +77,7 @@ class Runner(QObject):
         session, study, now = self.session, self.session.study, perf_counter()
         if study is None or session.current != self._study or session.past is not None or study.last.state.done:
             self.pause()
-        elif self.held:
+        elif self.held or session.busy:
             self._due = now
         elif now >= self._due and "train" not in session.jobs.running:
             rate = self._rate(study) * (4 if self._goal == "change" else 1)
@@ -92,9 +92,10 @@ class Runner(QObject):
         study: Study,
         steps: float,
         until: Callable[[Frame[Any]], bool] | None,
-        _progress: Progress,
+        progress: Progress,
     ) -> list[Frame[Any]]:
         """On the worker. The run is taken while in use, because a dropped batch may still be finishing with it."""
+        progress(0)
         offered = [project.studies[id_].last for id_ in getattr(study, "offered", ()) if id_ in project.studies]
         key = (self._gesture, project.data_of(study), study.settings, getattr(study, "offered", None), offered)
         taken, self._run = self._run, None

@@ -18,7 +18,7 @@ from views.theme import theme
 if TYPE_CHECKING:
     from app.workbench import Workbench
 
-_HEAVY = ("model.samples", "model.project.archive", "model.rapture.why_not", "model.rapture.check")
+_HEAVY = ("model.samples", "model.project.archive", "model.rapture.why_not", "app.workbench")
 _FRAME = QSize(4, 36)  # room for the title bar and the borders
 
 
@@ -65,6 +65,8 @@ class MainWindow(QMainWindow):
         choice = self.settings.value("theme", "system")
         system = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         theme.apply(dark=choice == "dark" or (choice == "system" and system), large=large)
+        if self.styleSheet() != theme.style:
+            self.setStyleSheet(theme.style)
 
     def load_in_background(self) -> None:
         def load() -> None:

@@ -1,15 +1,15 @@
 """Joins the session, the panels and the menus in one window, and redraws them when something has changed."""
 
-import gc
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QDialog, QSplitter
 
 from app.actions import actions
+from app.collector import Collector
 from app.files.exporting import Exporting
 from app.files.opening import Opening
 from app.files.saving import Saving
@@ -82,7 +82,7 @@ class Workbench(QObject):
             [self.rule_inspector.widget, self.cascade_inspector.widget],
             *(self.timeline.widget, self.events.widget, self.lessons.widget),
         )
-        self.menus = Menus(window, actions(self), self.text.widget.editor.flush)
+        self.menus = Menus(window, actions(self), self._in_turn)
         self.bar = TrainBar([self.menus.actions[name] for name in ("reset", "step", "next", "run")], len(SPEEDS))
         self.presentation = Presentation(self)
         self._shown, self._entered, self.browsing = "", self.tab, False
@@ -114,10 +114,13 @@ class Workbench(QObject):
 
     def begin(self, paths: list[Path]) -> None:
         """Once the window is on screen."""
-        gc.freeze()  # What has been loaded stays, so no collection need look at it again.
-        self._collector = GarbageCollector()
+        Collector(self)
         self.session.jobs.run("warm up", warm_up)
         self.saving.offer_recovery(then=lambda: self.opening.open(paths))
+
+    def _in_turn(self, action: Callable[[], None]) -> None:
+        self.text.widget.editor.flush()
+        self.session.in_turn(action)
 
     def _schedule(self, *_: object) -> None:
         if not self._redraw.isActive():
@@ -161,6 +164,7 @@ class Workbench(QObject):
                 panel.refresh()
         self.presentation.refresh()
         self.lessons.refresh()
+        session.jobs.drop_unwanted()
 
     def _follow_tab(self) -> None:
         tab, left, self._entered = self.tab, self._entered, self.tab
@@ -173,10 +177,16 @@ class Workbench(QObject):
     def _offer_tabs(self) -> None:
         kind, tabs = type(self.session.study).__name__, self.space.tabs
         if kind != self._shown:
-            self._shown, title = kind, self.tab.title
+            self._shown, offered = kind, self._offered()
+            for tab in offered:
+                tabs.setTabVisible(self.tabs.index(tab), True)
+            self._turn_to(self.tab.title)  # first, or the keyboard would pass through stale tabs as they hide
             for index, tab in enumerate(self.tabs):
-                tabs.setTabVisible(index, isinstance(self.session.study, tab.kinds))
-            self.show_tab(title)
+                tabs.setTabVisible(index, tab in offered)
+
+    def _turn_to(self, title: str) -> None:
+        offered = self._offered()
+        self.space.tabs.setCurrentWidget(next((tab for tab in offered if tab.title == title), offered[0]).widget)
 
     def _offered(self) -> list[Panel[Any]]:
         return [tab for tab in self.tabs if isinstance(self.session.study, tab.kinds)]
@@ -184,9 +194,9 @@ class Workbench(QObject):
     def show_tab(self, title: str) -> None:
         """Also leaves the start page."""
         self.browsing = False
-        if offered := self._offered():
+        if self._offered():
             self._offer_tabs()
-            self.space.tabs.setCurrentWidget(next((tab for tab in offered if tab.title == title), offered[0]).widget)
+            self._turn_to(title)
         self.refresh()
 
     def show_tab_number(self, number: int) -> None:

@@ -1,6 +1,7 @@
 """The cases, with the model's answer for each."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from PySide6.QtWidgets import QWidget
@@ -12,10 +13,35 @@ from views.widgets.grid import Field, Grid
 from views.widgets.parts import Choice, column, holder, label, row
 
 
+def _alphabetical(texts: Sequence[str]) -> np.ndarray:
+    return np.unique([text.casefold() for text in texts], return_inverse=True)[1]
+
+
+def _ranks(each: Column) -> np.ndarray:
+    if each.values is None:
+        return np.nan_to_num(each.cells, nan=-np.inf)
+    return each.spread(_alphabetical(each.values), -1)
+
+
+def _answer_ranks(found: Predictions) -> np.ndarray:
+    """Wrong answers come last."""
+    if found.choice is None:
+        return np.asarray(found.scores[0])
+    wrong = found.table.target.known & ~found.right if found.table.target else False
+    return np.asarray(_alphabetical([*found.classes, "undecided"])[found.choice] + wrong * (len(found.classes) + 1))
+
+
 def _field(each: Column) -> Field:
-    order = (lambda case: float(np.nan_to_num(each.cells[case], nan=-np.inf))) if each.numeric else None
+    order = (lambda case: float(each.cells[case])) if each.numeric else None
     muted = None if each.role in (Role.INPUT, Role.TARGET) else lambda _: theme.colours.muted
-    return Field(each.name, each.text, order, muted, width=min(max(map(len, each.values or ["000000"])), 18))
+    width = min(max(map(len, each.values or ["000000"])), 18)
+    return Field(each.name, each.text, order, muted, width=width, ranks=partial(_ranks, each))
+
+
+def _name_field(table: Table) -> Field:
+    names = next(iter(table.having(Role.LABEL)), None)
+    ranks = partial(_ranks, names) if names else partial(np.arange, len(table))
+    return Field("Case", table.case_name, width=12, ranks=ranks)
 
 
 class CasesTab(QWidget):
@@ -37,7 +63,7 @@ class CasesTab(QWidget):
         self.summary.setText(summary)
         fields = []
         if table is not None:
-            fields = [Field("Case", table.case_name, width=12), *map(_field, table.having(Role.TARGET))]
+            fields = [_name_field(table), *map(_field, table.having(Role.TARGET))]
             if predictions is not None:
 
                 def colour(case: int) -> str:
@@ -51,6 +77,7 @@ class CasesTab(QWidget):
                         lambda case: "✗ " * bool(colour(case)) + predictions.answer(case),
                         colour=colour,
                         width=width,
+                        ranks=partial(_answer_ranks, predictions),
                     )
                 )
             fields += [_field(each) for each in table.columns[:1000] if each.role in (Role.INPUT, Role.IGNORED)]

@@ -149,10 +149,12 @@ class Theme(QObject):
         for each in (role.Text, role.WindowText, role.ButtonText):
             palette.setColor(QPalette.ColorGroup.Disabled, each, blend(colours.muted, colours.panel, 0.4))
         app.setPalette(palette)
-        style = _STYLE.format(**vars(colours))
-        if app.styleSheet() != style:
-            app.setStyleSheet(style)
         self.changed.emit()
+
+    @property
+    def style(self) -> str:
+        """For the window. Set on the application, it would take many times as long to change."""
+        return _STYLE.format(**vars(self._colours))
 
     def sign(self, value: float) -> str:
         return self.colours.negative if value < 0 else self.colours.positive

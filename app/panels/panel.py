@@ -6,7 +6,7 @@ from typing import Concatenate, Generic, ParamSpec, TypeVar
 import numpy as np
 from PySide6.QtWidgets import QAbstractScrollArea, QWidget
 
-from app.session import Session
+from app.session import Change, Session
 from model.data.table import Table
 from model.progress import Progress
 from model.project.project import Project
@@ -47,18 +47,33 @@ class Panel(Generic[Widget]):
         canvas = self.widget if isinstance(self.widget, Canvas) else self.widget.findChild(Canvas)
         return canvas.picture if canvas else None
 
+    def change(
+        self,
+        edit: Callable[Concatenate[Project, str, Arguments], Project],
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Change:
+        """`edit`, bound to the study on show."""
+        id_ = self.session.current
+        return lambda project: edit(project, id_, *args, **kwargs)
+
     def do(
         self,
         text: str,
         edit: Callable[Concatenate[Project, str, Arguments], Project],
         *args: Arguments.args,
         **kwargs: Arguments.kwargs,
-    ) -> bool:
+    ) -> None:
         """Make an undoable edit to the study on show."""
-        return self.session.apply(text, lambda project: edit(project, self.session.current, *args, **kwargs))
+        self.session.apply(text, self.change(edit, *args, **kwargs))
 
     def measure(self, name: str, scope: Hashable, inputs: object, work: Callable[[Progress], Result]) -> Result | None:
         return self.session.jobs.measure(name, (self.session.current, scope), inputs, work)
+
+    def prepare(self, name: str, scope: Hashable, inputs: object, work: Callable[[Progress], Result]) -> Result | None:
+        """Like `measure`, for work that is quick enough to do at once unless the study is large."""
+        session = self.session
+        return session.jobs.measure(name, (session.current, scope), inputs, work, at_once=not session.large)
 
 
 class RulePanel(Panel[Widget]):

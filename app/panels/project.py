@@ -7,6 +7,7 @@ from app.files.opening import Opening
 from app.panels.panel import Panel
 from app.session import Session
 from model.project import study_edits
+from model.project.project import Project
 from views.project_tree import ProjectTree
 from views.widgets.parts import ask_name
 
@@ -26,8 +27,7 @@ class ProjectPanel(Panel[ProjectTree]):
             self.session.switch_to(id_ if id_ in studies else users[0])
 
     def keep_version(self) -> None:
-        session = self.session
-        session.apply("Keep version", lambda project: project.keep_version(session.current, session.past), rewind=False)
+        self.session.apply("Keep version", self.change(Project.keep_version, self.session.past), rewind=False)
 
     def _rename(self, id_: str) -> None:
         def rename(name: str) -> None:

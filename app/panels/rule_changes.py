@@ -1,7 +1,7 @@
 """The Changes tab: any two versions, and review of the expert's against the present one."""
 
 from app.panels.panel import RulePanel
-from app.panels.rule_editing import RuleEditing
+from app.panels.rule_editing import WAITING, RuleEditing
 from app.session import Session
 from model.project import rule_edits
 from model.project.history import review_changes
@@ -12,6 +12,7 @@ from model.rules.changes import aligned
 from views.rules.changes_tab import ChangesTab
 from views.rules.picture import Marks
 from views.selection import Item
+from views.widgets.canvas import Message
 
 
 class ChangesPanel(RulePanel[ChangesTab]):
@@ -21,7 +22,6 @@ class ChangesPanel(RulePanel[ChangesTab]):
         super().__init__(session, ChangesTab())
         tab, self.editing = self.widget, editing
         self._shown = ""
-        self._compared: tuple[object, Engine] | None = None
         self._recurs: tuple[object, dict[str, float]] = None, {}
         editing.wire_canvas(tab.canvas)
         tab.list.picked.connect(lambda id_: session.select(Item("rule", id_)))
@@ -32,10 +32,14 @@ class ChangesPanel(RulePanel[ChangesTab]):
         for choice in (tab.old, tab.new):
             choice.chosen.connect(session.changed)
 
-    def _version(self, key: object) -> Engine:
+    def _version(self, key: object) -> Engine | None:
         if key in ("expert", "now"):
-            return Engine(self.editing.expert, self.editing.expert.cf) if key == "expert" else self.engine
+            return self.editing.expert if key == "expert" else self.engine
         return self.study.frames[0].state.model if key == "first" else self.session.project.rule_study(str(key)).engine
+
+    def _aligned(self, old: Engine, new: Engine, pair: tuple[object, object]) -> Engine | None:
+        inputs, training = (old.network, old.cf.tobytes(), new.network), self.training
+        return self.prepare("aligned", pair, inputs, lambda _: Engine.of(aligned(old.base, new.network.base), training))
 
     def _resample(self) -> None:
         study, engine, training, prior = self.study, self.engine, self.training, self.session.frame.prior
@@ -65,18 +69,17 @@ class ChangesPanel(RulePanel[ChangesTab]):
         tab.new.offer(versions, "now" if fresh or tab.new.key not in dict(versions) else ...)
         pair = (tab.old.key, tab.new.key)
         old, new, own = self._version(pair[0]), self._version(pair[1]), pair == ("expert", "now")
-        if not own:
-            if self._compared is None or self._compared[0] != (old.network, old.cf.tobytes(), new.network):
-                self._compared = (
-                    (old.network, old.cf.tobytes(), new.network),
-                    Engine.of(aligned(old.base, new.network.base), training),
-                )
-            old = self._compared[1]
-        inputs = (old.network, new, training)
+        if old and new and not own:
+            old = self._aligned(old, new, pair)
+        if old is None or new is None:
+            tab.show_changes(None, {}, reviewable=False)
+            tab.canvas.show_picture(Message(WAITING), refit=True)
+            return
+        inputs = (old.network, old.cf.tobytes(), new, training)
         reviewed = self.measure(
             "changes", pair, inputs, lambda progress: review_changes(old.base, new, frames * own, training, progress)
         )
-        tab.show_changes(reviewed or [], self._recurs[1] if self._recurs[0] is new else {}, reviewable=own)
+        tab.show_changes(reviewed, self._recurs[1] if self._recurs[0] is new else {}, reviewable=own)
         tab.list.select(session.selected.key if session.selected else "")
         before = {
             each.change.rule.id: each.change.before.cf

@@ -5,17 +5,18 @@ from time import perf_counter
 import numpy as np
 
 from app.panels.panel import RulePanel
-from app.panels.rule_editing import RuleEditing
+from app.panels.rule_editing import WAITING, RuleEditing
 from app.panels.rule_network import belief, consultation
 from app.session import Session
 from model.errors import InputError
 from model.rapture.explain import Consultation
-from model.rapture.network import Network
-from model.rapture.questions import Question, case_of, questions
+from model.rapture.questions import case_of, questions
+from model.rapture.rescoring import rescored
 from model.words import fold
 from views.rules.consult_tab import ConsultTab
 from views.rules.picture import Marks
 from views.selection import Case
+from views.widgets.canvas import Message
 
 OWN_CASE = "Your case"
 
@@ -26,7 +27,6 @@ class ConsultPanel(RulePanel[ConsultTab]):
     def __init__(self, session: Session, editing: RuleEditing) -> None:
         super().__init__(session, ConsultTab())
         self.editing = editing
-        self._asked: tuple[Network | None, list[Question]] = None, []
         self._flow: tuple[Case | None, float] = None, 0.0
         editing.wire_canvas(self.widget.canvas)
         self.widget.answered.connect(self._answer)
@@ -62,7 +62,7 @@ class ConsultPanel(RulePanel[ConsultTab]):
     def _next_wrong(self) -> None:
         """Among the training cases only: mending the rules on a held-out case would spoil the test."""
         if (training := self.training) and training.whole:
-            wrong = training.whole[1][~self.engine.predict(training).right]
+            wrong = training.whole[1][~rescored(self.engine, training).right]
             if wrong.size:
                 self.session.select_row(
                     training.whole[0], int(wrong[np.searchsorted(wrong, self._row() + 1) % len(wrong)])
@@ -71,19 +71,21 @@ class ConsultPanel(RulePanel[ConsultTab]):
                 self.session.refused.emit("The rules get every training case right.")
 
     def refresh(self) -> None:
-        session, engine = self.session, self.engine
-        if session.case is None:
-            session.case = Case(case_of(engine.network.base, {}), OWN_CASE)
-        if self._asked[0] is not engine.network:
-            self._asked = engine.network, questions(engine.network.base, self.table)
+        session, engine, table = self.session, self.engine, self.table
+        base = engine.network.base
+        found = self.prepare("questions", table, engine.network, lambda _: (questions(base, table), case_of(base, {})))
+        if found is None:
+            self.widget.show_case("", None, {})
+            self.widget.canvas.show_picture(Message(WAITING), refit=True)
+            return
+        asked, blank = found
+        session.case = session.case or Case(blank, OWN_CASE)
         if self._flow[0] is not session.case:
             self._flow = session.case, perf_counter()
         columns = session.case.table.by_name
-        cells = {
-            each.column: columns[fold(each.column)].text(0) for each in self._asked[1] if fold(each.column) in columns
-        }
+        cells = {each.column: columns[fold(each.column)].text(0) for each in asked if fold(each.column) in columns}
         held = session.dataset and self._row() >= 0 and session.dataset.held_mask[self._row()]
-        self.widget.show_case(session.case.name + " (held out)" * bool(held), self._asked[1], cells)
+        self.widget.show_case(session.case.name + " (held out)" * bool(held), asked, cells)
         for each in self.widget.browse:
             each.setEnabled(self.training is not None)
         seen = consultation(self)

@@ -11,16 +11,14 @@ from app.panels.panel import RulePanel
 from app.session import Session
 from app.training import Runner
 from model.project import rule_edits
-from model.project.project import Project
-from model.project.study import Prior
 from model.rapture.engine import Engine
 from model.rapture.network import FINDING, TERM, Network, Node
 from model.rules import edits
 from model.rules.completion import completions, premise_choices
 from model.rules.syntax import Rule, tests_in
-from views.rules.drawing import Drawing
+from views.rules.drawing import Drawing, Layout
 from views.rules.network_view import RuleCanvas
-from views.rules.picture import SECONDS, Marks
+from views.rules.picture import SECONDS, Marks, RulePicture
 from views.rules.rule_form import RuleForm
 from views.selection import Item
 from views.widgets.canvas import Message
@@ -28,6 +26,7 @@ from views.widgets.cf_slider import CfSlider
 from views.widgets.parts import ask_name
 
 EMPTY = "There are no rules yet.\nWrite some in the Rules tab, or press Run to learn them from cases."
+WAITING = "Laying out the network…"
 
 
 class RuleEditing(RulePanel[QWidget]):
@@ -35,10 +34,11 @@ class RuleEditing(RulePanel[QWidget]):
         super().__init__(session, window)
         self._runner = runner
         self._drawings: dict[tuple[str, str], Drawing] = {}
-        self._expert: tuple[Prior | None, Network | None] = None, None
-        self._drawn: dict[RuleCanvas, object] = {}
+        self._expert: Engine | None = None
+        self._drawn: dict[RuleCanvas, tuple[Drawing, object]] = {}  # with which part is in view
+        self._turn = 0  # rises when the same network needs another layout
         self._faded = QTimer(session, singleShot=True, interval=round(1100 * SECONDS))
-        self._faded.timeout.connect(session.changed)
+        self._faded.timeout.connect(self._lay_out_again)
 
     @property
     def rule(self) -> Rule | None:
@@ -51,22 +51,36 @@ class RuleEditing(RulePanel[QWidget]):
         return self.engine.network.by_key.get(item.key) if item and item.kind == "node" else None
 
     @property
-    def expert(self) -> Network:
-        """The expert's rules as a network, from which deleted links get their ghosts."""
-        prior, network = self.session.frame.prior, self.engine.network
-        assert prior is not None
-        if prior.base is network.base or not self.session.frame.state.seen:
-            return network
-        if self._expert[0] is not prior or self._expert[1] is None:
-            self._expert = prior, Engine.of(prior.base, self.training).network
-        assert self._expert[1] is not None
-        return self._expert[1]
+    def expert(self) -> Engine | None:
+        """The expert's rules, from which deleted links get their ghosts. Those of a large study may lag."""
+        frame, network, training = self.session.frame, self.engine.network, self.training
+        assert frame.prior is not None
+        base, earlier = frame.prior.base, self._expert
+        if not frame.state.seen:
+            self._expert = self.engine
+        elif base is network.base:
+            self._expert = Engine(network, network.cf)
+        else:
+
+            def compiled(_progress: object) -> Engine:
+                same = earlier and earlier.classes == network.classes and earlier.with_cfs_of(base)
+                return same or Engine.of(base, training)
+
+            found = self.prepare("expert", training, frame.prior, compiled)
+            self._expert = found or earlier
+            return found
+        return self._expert
 
     def _drawing(self, variant: str = "") -> Drawing:
         return self._drawings.setdefault((self.session.current, variant), Drawing())
 
     def forget(self) -> None:
         self._drawings.clear()
+        self._expert = None
+
+    def _lay_out_again(self) -> None:
+        self._turn += 1
+        self.session.changed.emit()
 
     def draw(
         self,
@@ -77,18 +91,33 @@ class RuleEditing(RulePanel[QWidget]):
         against: Network | None = None,
         width: float = 1,
     ) -> None:
+        """While a large network is laid out, the canvas keeps the study's last picture."""
         if not engine.network.nodes:
             canvas.show_picture(Message(EMPTY), refit=True)
             return
         drawing, study = self._drawing("compared" if against else ""), self.study
-        marks = replace(marks, collapsed=study.collapsed)
-        picture = drawing.picture(
-            engine, against or self.expert, study.places, marks, self.session.selected, focus, width
-        )
-        view = (drawing, focus, study.collapsed)
-        canvas.show_picture(picture, refit=self._drawn.get(canvas) != view)
-        self._drawn[canvas] = view
-        if drawing.fading and not self._faded.isActive():
+        expert, part = None if against else self.expert, (focus, study.collapsed)
+        earlier = expert.network if expert else against
+
+        def lay_out(_progress: object) -> tuple[Layout, Engine, object]:
+            assert earlier is not None
+            return drawing.lay_out(engine.network, earlier, study.places, *part, width), engine, part
+
+        inputs = (engine.network, earlier, study.places, part, self._turn)
+        found = earlier and self.prepare(f"layout {canvas.accessibleName()}", drawing, inputs, lay_out)
+        if not found:
+            if self._drawn.get(canvas, (None,))[0] is not drawing:
+                canvas.show_picture(Message(WAITING), refit=True)
+            return
+        layout, laid_out, shown = found
+        if laid_out.network is not engine.network:
+            if isinstance(canvas.picture, RulePicture) and canvas.picture.diagram is layout.diagram:
+                return
+            engine, marks = laid_out, Marks()
+        picture = layout.picture(engine.cf, replace(marks, collapsed=study.collapsed), self.session.selected)
+        canvas.show_picture(picture, refit=self._drawn.get(canvas) != (drawing, shown))
+        self._drawn[canvas] = drawing, shown
+        if layout.fading and not self._faded.isActive():
             self._faded.start()
 
     def wire_slider(self, slider: CfSlider) -> None:
@@ -110,10 +139,7 @@ class RuleEditing(RulePanel[QWidget]):
 
     def set_cf(self, cf: float) -> None:
         if rule := self.rule:
-            session = self.session
-            session.apply(
-                "Set CF", lambda project: rule_edits.set_rule(project, session.current, rule.id, cf=cf), ("cf", rule.id)
-            )
+            self.session.apply("Set CF", self.change(rule_edits.set_rule, rule.id, cf=cf), ("cf", rule.id))
 
     def toggle(self, flag: str) -> None:
         if rule := self.rule:
@@ -129,8 +155,12 @@ class RuleEditing(RulePanel[QWidget]):
             self.do("Remove rule", rule_edits.remove_rules, ids)
 
     def _add(self, rule: Rule | None) -> None:
-        if rule and self.do("Add rule", rule_edits.add_rule, rule.premise, rule.conclusion, rule.cf, rule.note):
+        def select() -> None:
             self.session.select(Item("rule", self.engine.network.base.rules[-1].id))
+
+        if rule:
+            change = self.change(rule_edits.add_rule, rule.premise, rule.conclusion, rule.cf, rule.note)
+            self.session.apply("Add rule", change, then=select)
 
     def add_by_form(self) -> None:
         base = self.engine.network.base
@@ -149,10 +179,15 @@ class RuleEditing(RulePanel[QWidget]):
 
     def rename(self) -> None:
         if (node := self.node) and (term := node.term):
+            ids = [self.engine.network.base.rules[index].id for index in node.rules]
+
+            def select() -> None:
+                network = self.engine.network
+                if ids and ids[0] in network.rule_index:
+                    self.session.select(Item("node", network.conclusions[network.rule_index[ids[0]]].key))
 
             def renamed(name: str) -> None:
-                if self.do("Rename", rule_edits.rename_term, term, name) and node.rules:
-                    self.session.select(Item("node", self.engine.network.conclusions[node.rules[0]].key))
+                self.session.apply("Rename", self.change(rule_edits.rename_term, term, name), then=select)
 
             ask_name(self.widget, "The term's new name, in every rule:", term.value or term.name, renamed)
 
@@ -162,10 +197,12 @@ class RuleEditing(RulePanel[QWidget]):
             self.do("Forbid column", rule_edits.edit, lambda base: edits.toggle_forbidden(base, name))
 
     def _arrange(self, text: str, **fields: Any) -> None:
-        def change(project: Project) -> Project:
-            return project.with_study(self.session.current, replace(self.study, **fields))
-
-        self.session.apply(text, change, rewind=False)
+        """Quick in a study of any size, and so made at once."""
+        session = self.session
+        session.editing.emit()
+        past = session.past
+        session.commit(text, session.project.with_study(session.current, replace(self.study, **fields)))
+        session.look_at(past)
 
     def collapse(self) -> None:
         if (node := self.node) and node.kind == TERM:
@@ -174,6 +211,7 @@ class RuleEditing(RulePanel[QWidget]):
     def tidy(self) -> None:
         self._drawing().tidy()
         self._arrange("Tidy", places={})
+        self._lay_out_again()
 
     def _move(self, canvas: RuleCanvas, key: str, by: QPointF) -> None:
         places = {**self._drawing().places, **canvas.places}

@@ -1,5 +1,9 @@
 """The inspector of a rule base."""
 
+from functools import partial
+
+import numpy as np
+
 from app.panels.panel import RulePanel
 from app.panels.rule_editing import RuleEditing
 from app.panels.rule_network import RuleNetworkPanel, consultation
@@ -24,6 +28,7 @@ from views.rules.inspector import RuleInspector, effect_html, rule_list_html
 from views.rules.mapping import MappingDialog
 from views.rules.picture import FEW_LINKS, MANY_LINKS, describe_node
 from views.selection import Item
+from views.theme import theme
 from views.widgets.parts import paragraph, set_quietly
 
 
@@ -73,9 +78,11 @@ class RuleInspectorPanel(RulePanel[RuleInspector]):
         if self.table and self.table.target:
             data, finals = self.study.data, self.engine.network.base.final_conclusions
             dialog = MappingDialog(self.widget, self.table.classes, [term.value or term.name for term in finals])
-            dialog.accepted.connect(
-                lambda: self.session.apply("Map labels", lambda p: study_edits.relabel(p, data, dialog.mapping.labels))
-            )
+
+            def relabel() -> None:
+                self.session.apply("Map labels", partial(study_edits.relabel, data=data, labels=dialog.mapping.labels))
+
+            dialog.accepted.connect(relabel)
             dialog.open()
 
     def refresh(self) -> None:
@@ -111,7 +118,8 @@ class RuleInspectorPanel(RulePanel[RuleInspector]):
         page.effect.show_html(self._effect() if index is not None else "")
         swept = None
         if training and index is not None:
-            swept = self.measure("sweep", (rule.id, training), engine, lambda _: _sweep(engine, training, index))
+            others = engine.network, np.delete(engine.cf, index).tobytes()
+            swept = self.measure("sweep", (rule.id, training), others, lambda _: _sweep(engine, training, index))
             if swept:
                 page.show_measures(swept[0], float(engine.cf[index]), training, swept[1])
         page.measured.setVisible(swept is not None)
@@ -138,12 +146,13 @@ class RuleInspectorPanel(RulePanel[RuleInspector]):
         if case is None or seen is None:
             return False
         about = self._why_not[1] if self._why_not[0] is case else ""
-        found = self.measure(
-            "explanation", None, (case, self.engine, about), lambda _: (case.name, explain(seen, table, about))
+        html = self.measure(
+            "explanation",
+            None,
+            (case, self.engine, about, theme.colours),
+            lambda _: explanation_html(case.name, explain(seen, table, about)),
         )
-        self.widget.explanation.show_html(
-            explanation_html(*found) if found else paragraph(f"{case.name}: {seen.verdict}", bold=True, above=0)
-        )
+        self.widget.explanation.show_html(html or paragraph(f"{case.name}: {seen.verdict}", bold=True, above=0))
         self.widget.show_page(self.widget.explanation)
         return True
 

@@ -13,6 +13,7 @@ from model.errors import InputError
 from model.project import rule_edits
 from model.rapture.equations import CaseUpdate
 from model.rapture.explain import Consultation
+from model.rapture.rescoring import rescored
 from model.words import count
 from views.rules.network_view import NetworkTools, RuleCanvas
 from views.rules.picture import Marks
@@ -69,7 +70,7 @@ class RuleNetworkPanel(RulePanel[RuleCanvas]):
         if training is None:
             session.refused.emit("There are no training cases that the rules fit.")
             return
-        engine, wrong = self.engine, np.flatnonzero(~self.engine.predict(training).right)
+        engine, wrong = self.engine, np.flatnonzero(~rescored(self.engine, training).right)
         if not wrong.size:
             session.refused.emit("Every training case is right, so no error flows back.")
             return
@@ -78,10 +79,13 @@ class RuleNetworkPanel(RulePanel[RuleCanvas]):
         row = int(wrong[np.searchsorted(wrong, first) % len(wrong)])
         case = training.take(np.array([row]))
         update = CaseUpdate(Consultation(engine, case), self.study.settings.rate)
-        if self.do("Learn from one case", rule_edits.step_case, row):
+
+        def show() -> None:
             self._stepped, session.case = (session.frame, update, perf_counter()), Case(case, training.case_name(row))
             strongest = engine.network.base.rules[int(np.abs(update.steps).argmax())] if len(engine.cf) else None
             session.select(Item("rule", strongest.id) if strongest else None)
+
+        session.apply("Learn from one case", self.change(rule_edits.step_case, row), then=show)
 
     def refresh(self) -> None:
         engine, update, case = self.engine, self.update, self.session.case

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from app.panels.panel import RulePanel
@@ -10,6 +11,7 @@ from app.session import Session
 from app.training import Runner
 from model.data.table import Table
 from model.errors import InputError, RuleError
+from model.progress import Progress
 from model.project import rule_edits
 from model.project.project import Project
 from model.rapture.check import Problem, check, name_problems
@@ -35,8 +37,9 @@ class Diagnosis(NamedTuple):
     problems: Sequence[Problem] = ()  # one for each mark
 
 
-def _diagnose(text: str, earlier: RuleBase, table: Table | None) -> Diagnosis:
+def _diagnose(text: str, earlier: RuleBase, table: Table | None, progress: Progress) -> Diagnosis:
     base, errors = parse_leniently(text, earlier)
+    progress(0)
     try:
         problems = name_problems(base, table) if errors else check(Engine.of(base, table), table)
     except InputError as error:
@@ -65,7 +68,6 @@ class RuleTextPanel(RulePanel[RulesTab]):
         super().__init__(session, RulesTab())
         tab, self._runner = self.widget, runner
         self._found = Diagnosis(RuleBase())
-        self._text: tuple[object, str] = None, ""
         self._typed_in = ""
         tab.editor.complete = lambda before: completions(before, self._found.base, self.table)
         tab.editor.typing.connect(runner.pause)  # Training would rewrite the text under the cursor.
@@ -79,26 +81,24 @@ class RuleTextPanel(RulePanel[RulesTab]):
         tab.problem_picked.connect(self._pick_problem)
 
     def _typed(self, text: str) -> None:
-        session, id_ = self.session, self._typed_in
+        self.session.in_turn(partial(self._take_in, self._typed_in, text))
+
+    def _take_in(self, id_: str, text: str) -> None:
+        session = self.session
         if id_ not in session.project.studies:
             return
+        latest = session.project if session.past is None else None
 
         def attempt(project: Project) -> Project:
             try:
                 return rule_edits.type_text(project, id_, text)
             except InputError:  # The last rules that parsed stay in force, and the text is kept as it is.
-                return rule_edits.keep_draft(latest if session.past is None else project, id_, text)
+                return rule_edits.keep_draft(latest or project, id_, text)
 
-        latest = session.project
         session.apply("Typing", attempt, ("text", id_, text.count("\n")))
 
     def _edited(self, id_: str, title: str, text: str) -> None:
-        def change(project: Project) -> Project:
-            if id_ not in self.engine.network.rule_index:
-                raise InputError("Training has deleted that rule meanwhile.")
-            return rule_edits.set_rule(project, self.session.current, id_, **_read_cell(title, text))
-
-        self.session.apply("Edit rule", change)
+        self.do("Edit rule", lambda project, study: rule_edits.set_rule(project, study, id_, **_read_cell(title, text)))
 
     def _pick_line(self, line: int) -> None:
         self.session.select(next((Item("rule", rule.id) for rule in self._found.base.rules if rule.line == line), None))
@@ -114,6 +114,18 @@ class RuleTextPanel(RulePanel[RulesTab]):
         elif rows and self.session.dataset:
             self.session.select_row(self.session.dataset.training, rows[0])
 
+    def _show_text(self) -> str | None:
+        """While the text of a large study lags behind its rules, typing over it would take their change back."""
+        editor, engine = self.widget.editor, self.engine
+        study = self.study if self.session.past is None else replace(self.study, draft=None)
+        inputs = engine, study.draft
+        found = self.prepare("text", None, inputs, lambda _: (inputs, rule_edits.rule_text(study, engine.base)))
+        current = found is not None and found[0] == inputs
+        if found is None or (current and not self.session.busy):
+            editor.show_text(found[1] if found else "")
+        editor.setReadOnly(not (current or (study.draft and study.draft.text == editor.toPlainText())))
+        return found[1] if found else None
+
     def refresh(self) -> None:
         session, tab, engine, training = self.session, self.widget, self.engine, self.training
         if self._typed_in != session.current:
@@ -123,12 +135,11 @@ class RuleTextPanel(RulePanel[RulesTab]):
         if frozen:
             tab.show_table(engine, {}, has_cases=session.dataset is not None)
             return
-        study = self.study if session.past is None else replace(self.study, draft=None)
-        if self._text[0] != (engine, study.draft):
-            self._text = (engine, study.draft), rule_edits.rule_text(study, engine.base)
-        text, cases = self._text[1], session.dataset.training if session.dataset else None
-        tab.editor.show_text(text)
-        found = self.measure("problems", None, (text, cases), lambda _: _diagnose(text, engine.network.base, cases))
+        text, cases = self._show_text(), session.dataset.training if session.dataset else None
+        found = None
+        if text is not None:
+            diagnose = partial(_diagnose, text, engine.network.base, cases)
+            found = self.measure("problems", None, (text, cases), diagnose)
         self._found = found = found or Diagnosis(engine.network.base)
         uses = None
         if training:

@@ -12,6 +12,8 @@ from views.theme import theme
 from views.widgets.grid import Field, Grid
 from views.widgets.parts import Choice, button, column, holder, label, row, splitter
 
+NO_CHANGES = "No changes. Train, and what learning changed is listed here."
+
 
 class ChangesTab(QWidget):
     decided = Signal(list, bool)  # rule ids, and whether they are accepted
@@ -20,7 +22,7 @@ class ChangesTab(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.canvas = RuleCanvas("Changes in the network")
-        self.list = Grid("Changes", "No changes. Train, and what learning changed is listed here.")
+        self.list = Grid("Changes", NO_CHANGES)
         self.old, self.new = Choice("Compare this version", width=12), Choice("with this version", width=12)
         self.tools = holder(row(self.old, label("→", wrap=False), self.new, margin=2))
         self.summary = label(role="muted", wrap=False)
@@ -62,8 +64,12 @@ class ChangesTab(QWidget):
         for each in (self.accept_all, self.stability):
             each.setEnabled(self._reviewable and bool(self.list.keys))
 
-    def show_changes(self, reviewed: Sequence[Reviewed], recurs: Mapping[str, float], *, reviewable: bool) -> None:
-        of = {each.change.rule.id: each for each in reviewed}
+    def show_changes(
+        self, reviewed: Sequence[Reviewed] | None, recurs: Mapping[str, float], *, reviewable: bool
+    ) -> None:
+        """`reviewed` is None while the changes are being measured."""
+        self.list.empty = "Measuring the changes…" if reviewed is None else NO_CHANGES
+        of = {each.change.rule.id: each for each in reviewed or ()}
         colours = {"added": theme.colours.accent, "deleted": theme.colours.error, "changed": theme.colours.muted}
 
         def effect(id_: str) -> str:
@@ -96,7 +102,7 @@ class ChangesTab(QWidget):
                 ),
             )
         self.list.show_rows(fields, list(of))
-        kinds: list[str] = [each.change.kind for each in reviewed]
+        kinds: list[str] = [each.change.kind for each in of.values()]
         self.summary.setText(", ".join(f"{kinds.count(kind)} {kind}" for kind in colours))
         self._reviewable = reviewable
         self._enable()

@@ -12,6 +12,7 @@ from views.rules.network_view import RuleCanvas
 from views.widgets.parts import button, column, describe, holder, label, row, scrolling, splitter
 
 UNKNOWN = "unknown"
+ROWS_AT_ONCE = 30  # More are made as the user scrolls towards them.
 
 
 class AnswerRow:
@@ -77,16 +78,16 @@ class ConsultTab(QWidget):
     stepped = Signal(int)  # to another case of the data
     wrong_wanted = Signal()
 
-    MOST_QUESTIONS = 300
-
     def __init__(self) -> None:
         super().__init__()
         self.canvas = RuleCanvas("Belief in the network")
         self.rows: dict[str, AnswerRow] = {}
-        self._questions: Sequence[Question] | None = None
+        self._questions: Sequence[Question] = ()
+        self._grid = QGridLayout()
         self._cells: dict[str, str] = {}
         self._form, self.title = scrolling(QWidget()), label(role="heading")
         self.title.setMargin(6)
+        self._form.verticalScrollBar().valueChanged.connect(self._scrolled)
         self.browse = [
             button("‹", lambda: self.stepped.emit(-1), "The previous case"),
             button("›", lambda: self.stepped.emit(1), "The next case"),
@@ -105,25 +106,36 @@ class ConsultTab(QWidget):
             column(splitter("consult", (holder(column(self.title, self._form, spacing=0)), 265), (self.canvas, 650)))
         )
 
-    def show_case(self, name: str, questions: Sequence[Question], cells: dict[str, str]) -> None:
-        self.title.setText(name if questions else "There is nothing to ask until there are rules.")
+    def show_case(self, name: str, questions: Sequence[Question] | None, cells: dict[str, str]) -> None:
+        """`questions` is None while they are being found."""
+        self.title.setText(name if questions or questions is None else "There is nothing to ask until there are rules.")
         self._cells = cells
-        if questions != self._questions:
-            self._questions = questions
-            self.rows = {each.column: AnswerRow(each, self._changed) for each in questions[: self.MOST_QUESTIONS]}
-            grid = QGridLayout()
-            grid.setSpacing(3)
-            grid.setContentsMargins(6, 0, 6, 6)
-            for index, (name_, each) in enumerate(self.rows.items()):
-                for place, widget in enumerate((label(name_), each.answer, each.sure)):
-                    grid.addWidget(widget, index, place)
-            grid.setColumnStretch(0, 1)
-            grid.setRowStretch(len(self.rows), 1)
+        if (questions or ()) != self._questions:
+            self._questions, self.rows, self._grid = questions or (), {}, QGridLayout()
+            self._grid.setSpacing(3)
+            self._grid.setColumnStretch(0, 1)
+            form = column(self._grid, None)
+            form.setContentsMargins(6, 0, 6, 6)
             self._form.takeWidget().deleteLater()
-            self._form.setWidget(holder(grid))
+            self._add_rows()
+            self._form.setWidget(holder(form))
             self.setFocusProxy(next((each.answer for each in self.rows.values()), self.canvas))
         for name_, each in self.rows.items():
             each.show_cell(cells.get(name_, ""))
+
+    def _add_rows(self) -> None:
+        first = len(self.rows)
+        more = max(ROWS_AT_ONCE, self.screen().size().height() // 24)  # enough to scroll, however tall the window
+        for index, question in enumerate(self._questions[first : first + more], first):
+            each = self.rows[question.column] = AnswerRow(question, self._changed)
+            each.show_cell(self._cells.get(question.column, ""))
+            for place, widget in enumerate((label(question.column), each.answer, each.sure)):
+                self._grid.addWidget(widget, index, place)
+
+    def _scrolled(self) -> None:
+        bar = self._form.verticalScrollBar()
+        if bar.maximum() - bar.value() < 100:
+            self._add_rows()
 
     def _changed(self) -> None:
         cells = self._cells | {name: each.cell for name, each in self.rows.items()}

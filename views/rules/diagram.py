@@ -94,7 +94,7 @@ class Diagram:
         self.boxes = self._boxes(nodes)
         self.links: list[Link] = []
         drawn: set[object] = set()
-        for each in (network, *earlier):
+        for each in dict.fromkeys((network, *earlier)):
             for node in each.nodes:
                 for source, index in zip(node.sources, node.rules or [-1] * len(node.sources), strict=True):
                     rule = each.base.rules[index] if index >= 0 else None
@@ -105,7 +105,6 @@ class Diagram:
                         ends = self.boxes[source.key], self.boxes[node.key]
                         self.links.append(Link(*ends, rule, -1 if ghost else index, ghost, len(self.links)))
         self._fan_out()
-        self._route()
         self.by_rule = {link.rule.id: link for link in self.links if link.rule}
         self.box_list = list(self.boxes.values())
         self.rule_indices = np.array([link.index for link in self.links], np.intp)
@@ -113,6 +112,14 @@ class Diagram:
         self.ghosts = np.array([link.ghost for link in self.links], bool)
         self.locked = np.array([bool(link.rule and link.rule.locked) for link in self.links], bool)
         self.has_rule = np.array([link.rule is not None for link in self.links], bool)
+        self.ends = np.array([link.ends for link in self.links]).reshape(-1, 4)
+        self.lines = np.fromiter(starmap(QLineF, self.ends.tolist()), object, len(self.links))
+        self._route()
+        corners = [(b.rect.left(), b.rect.top(), b.port.x() + 3, b.rect.bottom()) for b in self.box_list]
+        self.rects = np.array(corners).reshape(-1, 4)  # left, top, right and bottom, with a finding's port
+        place = {box: index for index, box in enumerate(self.box_list)}
+        pairs = [(place[link.source], place[link.target]) for link in self.links]
+        self._link_boxes = np.array(pairs, np.intp).reshape(-1, 2)
         self._labels: dict[object, dict[Link, QPointF]] = {}
 
     def _boxes(self, nodes: dict[str, Node]) -> dict[str, Box]:
@@ -166,21 +173,10 @@ class Diagram:
             link.bend = _BENDS[best]
 
     @cached_property
-    def rects(self) -> np.ndarray:
-        """Left, top, right and bottom of each box, with a finding's port."""
-        return np.array(
-            [(b.rect.left(), b.rect.top(), b.port.x() + 3, b.rect.bottom()) for b in self.boxes.values()]
-        ).reshape(-1, 4)
-
-    @cached_property
     def bounds(self) -> QRectF:
         if not self.boxes:
             return QRectF(0, 0, 700, 400)
         return QRectF(QPointF(*self.rects[:, :2].min(axis=0)), QPointF(*self.rects[:, 2:].max(axis=0)))
-
-    @cached_property
-    def ends(self) -> np.ndarray:
-        return np.array([link.ends for link in self.links]).reshape(-1, 4)
 
     @cached_property
     def spans(self) -> tuple[np.ndarray, np.ndarray]:
@@ -193,18 +189,8 @@ class Diagram:
         return np.random.default_rng(0).random(len(self.links))
 
     @cached_property
-    def lines(self) -> np.ndarray:
-        return np.fromiter(starmap(QLineF, self.ends.tolist()), object, len(self.links))
-
-    @cached_property
     def curves(self) -> np.ndarray:
         return _curves(self.ends, np.array([link.bend for link in self.links]).reshape(-1, 2))
-
-    @cached_property
-    def _link_boxes(self) -> np.ndarray:
-        """The place in `box_list` of each link's source and target."""
-        place = {box: index for index, box in enumerate(self.box_list)}
-        return np.array([(place[link.source], place[link.target]) for link in self.links], np.intp).reshape(-1, 2)
 
     def links_among(self, keys: Collection[str]) -> np.ndarray:
         """Per link, whether both its ends are among `keys`."""

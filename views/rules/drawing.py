@@ -1,10 +1,12 @@
 """From a history of rule networks to pictures in which nothing jumps."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import reduce
+from threading import Lock
 from time import perf_counter
 
+from model.arrays import Floats
 from model.project.study import Place
 from model.rapture.engine import Engine
 from model.rapture.network import FINDING, TERM, Network, Node
@@ -51,8 +53,26 @@ def shown_nodes(network: Network, focus: str, collapsed: Collection[str]) -> set
     return shown
 
 
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """All of a picture that outlasts a change of CF, of case or of selection."""
+
+    diagram: Diagram
+    added: Collection[str]
+    changed_at: Mapping[str, float]
+    fading: bool  # whether it holds links that a later one will drop
+
+    @property
+    def stale(self) -> bool:
+        """Whether those links have faded."""
+        return self.fading and perf_counter() > max(self.changed_at.values(), default=0) + SECONDS
+
+    def picture(self, cf: Floats, marks: Marks, selected: Item | None = None) -> RulePicture:
+        return RulePicture(self.diagram, cf, replace(marks, added=self.added, changed_at=self.changed_at), selected)
+
+
 class Drawing:
-    """Remembers one study's layout, and when its links came and went."""
+    """Remembers one study's layout, and when its links came and went. Any thread may ask it for the next."""
 
     def __init__(self) -> None:
         self.places: Places = {}
@@ -61,14 +81,15 @@ class Drawing:
         self._network: Network | None = None
         self._leaving: list[tuple[Network, float]] = []  # networks whose lost links are still fading
         self._changed_at: dict[str, float] = {}
-        self._drawn: tuple[object, object, Diagram] | None = None  # with what it was drawn from
-        self._added: set[str] = set()
+        self._untidy, self._turn = False, Lock()
 
     def tidy(self) -> None:
-        self._laid_out = ()
+        self._untidy = True
 
     def _place(self, network: Network, expert: Network, pinned: Mapping[str, Place]) -> None:
         """Lay out afresh when the expert's own nodes change. What training adds is fitted in."""
+        if self._untidy:
+            self._untidy, self._laid_out = False, ()
         nodes = (frozenset(expert.by_key), bool(pinned))
         if pinned is not self._pinned and pinned:
             self.places = {**self.places, **pinned}
@@ -95,33 +116,23 @@ class Drawing:
                 self._leaving.append((self._network, now))
         self._network = network
 
-    @property
-    def fading(self) -> bool:
-        """Whether the picture holds links that a later one will drop."""
-        return bool(self._leaving)
-
-    def picture(
+    def lay_out(
         self,
-        engine: Engine,
+        network: Network,
         expert: Network,
         pinned: Mapping[str, Place],
-        marks: Marks,
-        selected: Item | None,
         focus: str = "",
+        collapsed: Collection[str] = (),
         width: float = 1.0,
-    ) -> RulePicture:
+    ) -> Layout:
         """`width` is the share of its usual width that the picture should take."""
-        network = engine.network
-        self._note_changes(network)
-        earlier = (expert, *(each for each, _ in self._leaving))
-        key = (network, earlier, id(pinned), focus, marks.collapsed, width)
-        if self._drawn is None or self._drawn[:2] != (key, self._laid_out):
+        with self._turn:
+            self._note_changes(network)
             self._place(network, expert, pinned)
-            shown = shown_nodes(network, focus, marks.collapsed)
-            places = self.places if shown is None or (pinned and not focus) else arrange(network, shown)
-            keys = None if shown is None else {node.key for node in shown}
-            diagram = Diagram(network, places, earlier, keys, squeeze(places, network, width))
-            self._drawn = key, self._laid_out, diagram
-            self._added = network.base.by_id.keys() - expert.base.by_id.keys()
-        marks = replace(marks, added=self._added, changed_at=self._changed_at)
-        return RulePicture(self._drawn[2], engine.cf, marks, selected)
+            earlier, changed_at, places = (expert, *(each for each, _ in self._leaving)), self._changed_at, self.places
+        shown = shown_nodes(network, focus, collapsed)
+        places = places if shown is None or (pinned and not focus) else arrange(network, shown)
+        keys = None if shown is None else {node.key for node in shown}
+        diagram = Diagram(network, places, earlier, keys, squeeze(places, network, width))
+        added = network.base.by_id.keys() - expert.base.by_id.keys()
+        return Layout(diagram, added, changed_at, fading=len(earlier) > 1)

@@ -1,8 +1,9 @@
 """The rule text, with highlighting, completion and problems marked in place."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 
 from PySide6.QtCore import QEvent, QRectF, QStringListModel, Qt, QTimer, Signal
 from PySide6.QtGui import (
@@ -16,9 +17,10 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
     QResizeEvent,
-    QSyntaxHighlighter,
+    QTextBlock,
     QTextCharFormat,
     QTextCursor,
+    QTextLayout,
 )
 from PySide6.QtWidgets import QCompleter, QPlainTextEdit, QTextEdit, QToolTip, QWidget
 
@@ -49,24 +51,37 @@ class Mark:
     word: str = ""
 
 
-class _Highlighter(QSyntaxHighlighter):
-    def highlightBlock(self, text: str) -> None:
-        colours, before = theme.colours, ""
-        found = tokens(text[:2000])
-        for index, token in enumerate(found):
-            word, colour = token[0].casefold(), ""
-            if word == "#":
-                self.setFormat(_units(text, token.start()), len(text) * 2, QColor(colours.muted))
-                return
-            if word in KEYWORDS:
-                colour = colours.accent
-            elif before in ("cf", "cnf") and (cf := as_number(word)) is not None:
-                colour = theme.sign(cf)
-            elif index == 0 and len(found) > 1 and found[1][0] == ":":
-                colour = colours.muted
-            if colour:
-                self.setFormat(_units(text, token.start()), len(word), QColor(colour))
-            before = word
+def _coloured(text: str) -> Iterator[tuple[int, int, str]]:
+    """The start, length and colour of each part of a line that stands out."""
+    colours, before = theme.colours, ""
+    found = tokens(text[:2000])
+    for index, token in enumerate(found):
+        word, start = token[0].casefold(), _units(text, token.start())
+        if word == "#":
+            yield start, _units(text, len(text)) - start, colours.muted
+            return
+        if word in KEYWORDS:
+            yield start, len(word), colours.accent
+        elif before in ("cf", "cnf") and (cf := as_number(word)) is not None:
+            yield start, len(word), theme.sign(cf)
+        elif index == 0 and len(found) > 1 and found[1][0] == ":":
+            yield start, len(word), colours.muted
+        before = word
+
+
+def _format(start: int, length: int, colour: str) -> QTextLayout.FormatRange:
+    part, style = QTextLayout.FormatRange(), QTextCharFormat()
+    style.setForeground(QColor(colour))
+    part.start, part.length, part.format = start, length, style
+    return part
+
+
+def _visible_blocks(editor: QPlainTextEdit) -> Iterator[tuple[QTextBlock, int]]:
+    """Each with its top."""
+    block = editor.firstVisibleBlock()
+    while block.isValid() and (top := editor.cursorRect(QTextCursor(block)).top()) < editor.height():
+        yield block, top
+        block = block.next()
 
 
 def _units(text: str, index: int) -> int:
@@ -89,15 +104,14 @@ class _LineNumbers(QWidget):
         self.update()
 
     def paintEvent(self, _event: QPaintEvent) -> None:
-        editor, block = self._editor, self._editor.firstVisibleBlock()
+        editor = self._editor
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme.colours.panel))
             painter.setFont(editor.font())
             painter.setPen(QColor(theme.colours.muted))
-            while block.isValid() and (top := editor.cursorRect(QTextCursor(block)).top()) < self.height():
+            for block, top in _visible_blocks(editor):
                 box = QRectF(0, top, self.WIDTH - 5, editor.fontMetrics().height())
                 painter.drawText(box, Qt.AlignmentFlag.AlignRight, str(block.blockNumber() + 1))
-                block = block.next()
 
 
 class RuleEditor(QPlainTextEdit):
@@ -110,12 +124,12 @@ class RuleEditor(QPlainTextEdit):
         super().__init__(placeholderText=PLACEHOLDER, undoRedoEnabled=False, tabChangesFocus=True)
         self.complete: Callable[[str], Sequence[str]] = lambda _before: ()  # from the line so far, to what may follow
         self._marks: Sequence[Mark] = ()
+        self._marked: object = None
         self._setting = False
         self.setAccessibleName("Rule text")
         self.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.document().setDocumentMargin(8)
         self._numbers = _LineNumbers(self)
-        self._highlighter = _Highlighter(self.document())
         self._pause = QTimer(self, singleShot=True, interval=350)
         self._words = QStringListModel(self)
         self._completer = QCompleter(self._words, self)
@@ -124,16 +138,22 @@ class RuleEditor(QPlainTextEdit):
         self._completer.activated.connect(self._insert)
         self._pause.timeout.connect(lambda: self.typed.emit(self.toPlainText()))
         self.document().contentsChange.connect(self._changed)
-        theme.changed.connect(self._restyle)
+        theme.changed.connect(self.viewport().update)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._numbers.resize(_LineNumbers.WIDTH, self.height())
 
-    def _restyle(self) -> None:
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Lines are coloured as they come into view. Qt's highlighter would colour thousands at once."""
         self._setting = True
-        self._highlighter.rehighlight()
+        for block, _ in _visible_blocks(self):
+            if block.userState() != (stamp := hash((block.text(), theme.colours)) % 2**31):
+                block.setUserState(stamp)
+                block.layout().setFormats(list(starmap(_format, _coloured(block.text()))))
+                self.document().markContentsDirty(block.position(), block.length())
         self._setting = False
+        super().paintEvent(event)
 
     def _changed(self, _position: int, _removed: int, _added: int) -> None:
         if not self._setting:
@@ -152,7 +172,7 @@ class RuleEditor(QPlainTextEdit):
         position, scroll = self.textCursor().position(), self.verticalScrollBar().value()
         self._setting = True
         self.setPlainText(text)
-        self._setting = False
+        self._setting, self._marked = False, None
         cursor = self.textCursor()
         cursor.setPosition(min(position, self.document().characterCount() - 1))
         self.setTextCursor(cursor)
@@ -163,7 +183,9 @@ class RuleEditor(QPlainTextEdit):
         self.centerCursor()
 
     def show_marks(self, marks: Sequence[Mark], selected_line: int = 0) -> None:
-        self._marks, selections = marks, []
+        if (key := (marks, selected_line, self.document().revision(), theme.colours)) == self._marked:
+            return
+        self._marks, self._marked, selections = marks, key, []
         for mark in marks[:200]:
             block = self.document().findBlockByNumber(mark.line - 1)
             if block.isValid():

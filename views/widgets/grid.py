@@ -4,9 +4,10 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtGui import QColor, QFocusEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractScrollArea, QHeaderView, QTableView
 
 from views.theme import theme
 from views.widgets.parts import tip
@@ -14,6 +15,11 @@ from views.widgets.parts import tip
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
+_FIXED = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_EDITABLE = _FIXED | Qt.ItemFlag.ItemIsEditable
+_LEFT, _RIGHT = (
+    side | Qt.AlignmentFlag.AlignVCenter for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
+)
 
 
 @dataclass(frozen=True)
@@ -27,9 +33,30 @@ class Field:
     editable: bool = False
     width: int = 0  # in characters; 0 takes the spare room
     help: str = ""
+    ranks: Callable[[], np.ndarray] | None = None  # of all rows at once, where the keys are their numbers
 
-    def rank(self, key: Hashable) -> float | str:
+    @property
+    def alignment(self) -> Qt.AlignmentFlag:
+        return _RIGHT if self.order else _LEFT
+
+    def _rank(self, key: Hashable) -> float | str:
         return self.order(key) if self.order else self.text(key).casefold()
+
+    def sorted(self, keys: list[Any], *, descending: bool) -> list[Any]:
+        if self.ranks is None:
+            return sorted(keys, key=self._rank, reverse=descending)
+        rows = np.array(keys, np.intp)
+        ranks = self.ranks()[rows]
+        return list(rows[np.argsort(-ranks if descending else ranks, kind="stable")].tolist())
+
+
+_READERS: dict[int, Callable[[Field, Any], object]] = {
+    Role.DisplayRole: lambda field, key: field.text(key),
+    Role.EditRole: lambda field, key: field.text(key),
+    Role.ToolTipRole: lambda field, key: tip(field.text(key)),
+    Role.TextAlignmentRole: lambda field, _: field.alignment,
+    Role.ForegroundRole: lambda field, key: QColor(colour) if field.colour and (colour := field.colour(key)) else None,
+}
 
 
 class _Cells(QAbstractTableModel):
@@ -51,33 +78,19 @@ class _Cells(QAbstractTableModel):
             return None
         field = self.fields[section]
         if role == Role.TextAlignmentRole:
-            return self._alignment(field)
+            return field.alignment
         if role == Role.ToolTipRole:
             return tip(field.help or field.title)
         return field.title if role == Role.DisplayRole else None
 
-    @staticmethod
-    def _alignment(field: Field) -> Qt.AlignmentFlag:
-        return (
-            Qt.AlignmentFlag.AlignRight if field.order else Qt.AlignmentFlag.AlignLeft
-        ) | Qt.AlignmentFlag.AlignVCenter
-
     def data(self, index: Index, role: int = Role.DisplayRole) -> object:
-        field, key = self.fields[index.column()], self.keys[index.row()]
-        match role:
-            case Role.DisplayRole | Role.EditRole:
-                return field.text(key)
-            case Role.ToolTipRole:
-                return tip(field.text(key))
-            case Role.TextAlignmentRole:
-                return self._alignment(field)
-            case Role.ForegroundRole if field.colour and (colour := field.colour(key)):
-                return QColor(colour)
-        return None
+        """Called for seven roles of every cell that is painted."""
+        if (read := _READERS.get(role)) is None:
+            return None
+        return read(self.fields[index.column()], self.keys[index.row()])
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-        return flags | Qt.ItemFlag.ItemIsEditable if index.isValid() and self.fields[index.column()].editable else flags
+        return _EDITABLE if index.isValid() and self.fields[index.column()].editable else _FIXED
 
     def setData(self, index: Index, value: object, role: int = Role.EditRole) -> bool:
         if value != self.data(index):  # Never write back a rounded value that the user did not change.
@@ -144,7 +157,7 @@ class Grid(QTableView):
             keys = [key for key in keys if any(self._filter in field.text(key).casefold() for field in fields[:12])]
         if 0 <= header.sortIndicatorSection() < len(fields):
             field = fields[header.sortIndicatorSection()]
-            keys = sorted(keys, key=field.rank, reverse=header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder)
+            keys = field.sorted(keys, descending=header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder)
         if keys != self._cells.keys:
             place = self.verticalScrollBar().value()
             self._cells.beginResetModel()
@@ -170,6 +183,13 @@ class Grid(QTableView):
     def _pick(self, index: QModelIndex) -> None:
         if index.isValid() and not self._quiet:
             self.picked.emit(self.keys[index.row()])
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """Qt would pick the first row, which may still be that of another model."""
+        if self.currentIndex().isValid():
+            super().focusInEvent(event)
+        else:
+            QAbstractScrollArea.focusInEvent(self, event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
