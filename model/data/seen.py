@@ -12,6 +12,7 @@ from ..errors import InputError
 from .table import Table
 from .trace import StoredTrace, Trace
 
+ALL_SEEN = "The prior knowledge was itself learned from all of these cases, so none can test it."
 UNSURE = (
     "These cases have too few of the columns that the model was trained with to tell whether it was trained on them. "
     "Held-out figures may be too high."
@@ -57,7 +58,7 @@ class Seen:
     def unseen(self, table: Table) -> Table:
         """The cases that can still test the prior knowledge."""
         if (known := self.among(table)).all():
-            raise InputError("The prior knowledge was itself learned from all of these cases, so none can test it.")
+            raise InputError(ALL_SEEN)
         return table.take(np.flatnonzero(~known)) if known.any() else table
 
     def unsure(self, table: Table) -> bool:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..data.seen import ALL_SEEN
 from ..data.table import Table
 from ..errors import InputError
 from ..learners import cascade_trainer, rapture_trainer
@@ -29,7 +30,7 @@ def cross_validate(project: Project, study: Study, folds: int, progress: Progres
             states = grower.run(grower.start())  # type: ignore[assignment]
             seen = np.any([np.zeros(len(table), bool), *(o.source.seen.among(table) for o in settings.offers)], axis=0)
         if seen.all():
-            raise InputError("The prior knowledge was itself learned from all of these cases, so none can test it.")
+            raise InputError(ALL_SEEN)
         for state in states:
             progress(index / folds)
             last = state

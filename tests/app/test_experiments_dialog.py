@@ -9,7 +9,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from test_saving import answering
 
+from model.data.seen import ALL_SEEN, Seen
 from model.experiments.experiment import run_trials
+from model.rules.writing import write_rules
 from views.experiments import ExperimentsDialog
 
 
@@ -62,3 +64,13 @@ def test_an_experiment_says_what_it_lacks_and_the_dialog_opens_once(driver: Driv
     assert "needs a source" in dialog.problem.text()
     driver.act("experiments")
     assert driver.find(ExperimentsDialog) is dialog
+
+
+def test_rules_that_have_seen_every_case_cannot_be_tested(
+    driver: Driver, dialog: ExperimentsDialog, tmp_path: Path
+) -> None:
+    write_rules(tmp_path / "a.rules", driver.session.study.prior.base, Seen.of(driver.session.dataset.table))
+    driver.open(tmp_path / "a.rules")
+    choose(driver, dialog, "curve")
+    driver.press("Run", dialog)
+    assert dialog.problem.text() == ALL_SEEN
