@@ -14,7 +14,7 @@ from ..words import count
 
 _WIDTH = 4000  # of a line, which must also fit a workbook's cell
 _HEADING = "# Revised on {}. Keep the hashes below, so that no training case counts as held out."
-_LINE = re.compile(r"\s*#\s?(?:Revised on [0-9,]+ cases?\. Keep the hashes\b|seen:(.*))")
+_LINE = re.compile(r"\s*#\s?(?:Revised\son\s[0-9,]+\scases?\.\sKeep\sthe\shashes\b|seen:(.*))")
 _DAMAGED = (
     "The record of the cases that these rules were revised on is damaged. Restore it from a copy, or delete its "
     "heading and its “#seen:” lines and then test the rules only on other cases."
@@ -63,7 +63,7 @@ def split_record(text: str) -> tuple[str, Seen]:
         if found := _LINE.match(line):
             if found[1] is None or not records:
                 records.append(([], index + 1))
-            records[-1][0].append(found[1] or "")
+            records[-1][0].append((found[1] or "").strip())
             lines[index] = ""
     seen = NOTHING_SEEN
     for record in records:
