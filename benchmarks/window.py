@@ -1,151 +1,126 @@
-"""The real window: start-up, frames, edits and stalls. Offscreen, unless QT_QPA_PLATFORM says otherwise."""
+"""The real window: stalls, frames, edits and memory. Each scene needs a process of its own."""
 
-import gc
-import os
-import resource
-import subprocess
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
-from time import perf_counter, sleep, thread_time
+from time import perf_counter
 
-from PySide6.QtCore import QPointF, qInstallMessageHandler
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QEventLoop, QPointF
+from PySide6.QtWidgets import QApplication, QDialog
 
-from app.window import MainWindow
-from benchmarks.figures import Figure, duration, within
-from benchmarks.generated import expert_system
-from model.project.dataset import Dataset
-from model.project.project import Project
-from model.project.rule_edits import new_rule_study
-from model.samples import add_sample
-from model.warm_up import warm_up
+from benchmarks.figures import Figure, within
+from benchmarks.memory import peak_memory, resident_megabytes
+from benchmarks.stopwatch import STALL, Action, Stopwatch, seconds, stalls, stopwatch
+from benchmarks.tour import generated, sample, tour
+from model import catalogue
+from views.experiments import ExperimentsDialog
 from views.selection import Item
 
-_START = """
-import os, main
-from PySide6.QtWidgets import QApplication
-QApplication.exec = lambda _: (QApplication.processEvents(), os._exit(0))
-main.run()
-"""
-# On a shared machine, the GUI thread's own CPU time is steadier. It leaves out waiting for the interpreter's lock.
-CLOCK = thread_time if os.environ.get("BENCHMARK_CLOCK") == "cpu" else perf_counter
+ANSWER = 0.2  # to a pause or a cancel
 
 
-def _seconds(work: Callable[[], object], clock: Callable[[], float] = CLOCK) -> float:
-    start = clock()
-    work()
-    return clock() - start
+def _until_shown(watch: Stopwatch, action: Action) -> float:
+    """From `action` until its edit has landed, and the window has been painted."""
+
+    def work() -> None:
+        action()
+        while watch.session.busy:
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+        QApplication.processEvents()  # the refresh
+        QApplication.processEvents()  # the painting
+
+    return seconds(work)
 
 
-def _memory(work: str, limit: int) -> Figure:
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    return Figure(f"Peak memory, {work}", f"{megabytes:,.0f} MB", f"{limit:,} MB", megabytes <= limit)
+def _edit(watch: Stopwatch) -> float:
+    """The median over a drag of the slider, for the slowest of five rules."""
+    editing, slowest = watch.bench.editing, 0.0
+    rules = [rule for rule in editing.engine.network.base.rules if not rule.locked]
+    for rule in rules[:: len(rules) // 5 + 1]:
+        watch.stall(partial(watch.session.select, Item("rule", rule.id)))
+        slowest = max(slowest, median(_until_shown(watch, partial(editing.set_cf, cf / 20)) for cf in range(1, 10)))
+    watch.stall(partial(watch.session.select, None))
+    return slowest
 
 
-class Bench:
-    def __init__(self) -> None:
-        self.window = MainWindow()
-        self.window.resize(1366, 768)
-        self.window.show()
-        self.bench, self.session = self.window.bench, self.window.bench.session
+def _frames(watch: Stopwatch, name: str, target: int) -> Iterator[Figure]:
+    """Five seconds of panning and zooming, while training runs at full speed."""
+    canvas, runner, times = watch.bench.network.widget, watch.bench.runner, list[float]()
 
-    def stall(self, action: Callable[[], object]) -> float:
-        """The longest that the GUI thread is busy, from `action` until every job has landed, or for 2 s."""
-        longest, quiet, end = _seconds(action), 0, perf_counter() + 2
-        while quiet < 3 and perf_counter() < end:
-            longest = max(longest, _seconds(QApplication.processEvents))
-            quiet = 0 if self.session.jobs.running else quiet + 1
-            sleep(0.002)
-        return longest
+    def frame() -> None:
+        way = 1 if len(times) // 30 % 2 == 0 else -1
+        canvas.zoom_by(1.08**way)
+        canvas.pan_by(QPointF(3 * way, 2 * way))
+        QApplication.processEvents()
 
-    def show(self, project: Project, id_: str) -> None:
-        self.bench.editing.forget()
-        self.session.start(project, id_)
-        self.bench.show_tab("Network")
-
-    def edit(self) -> float:
-        """From a new CF until the status line and the picture show it."""
-
-        def once(cf: float) -> None:
-            self.bench.editing.set_cf(cf)
-            QApplication.processEvents()
-
-        rule = next(rule for rule in self.bench.editing.engine.base.rules if not rule.locked)
-        self.stall(partial(self.session.select, Item("rule", rule.id)))
-        times = [_seconds(partial(once, cf / 20)) for cf in range(1, 10)]
-        self.stall(partial(self.session.select, None))
-        return median(times)
-
-    def frames(self, name: str, target: int) -> Iterator[Figure]:
-        """Three seconds of panning and zooming, while training runs at full speed."""
-        canvas, runner, times = self.bench.network.widget, self.bench.runner, list[float]()
-
-        def frame() -> None:
-            way = 1 if len(times) // 30 % 2 == 0 else -1
-            canvas.zoom_by(1.08**way)
-            canvas.pan_by(QPointF(3 * way, 2 * way))
-            QApplication.processEvents()
-
-        canvas.fit()
-        self.bench.bar.speed.setValue(self.bench.bar.speed.maximum())
-        runner.go("end")
-        end = perf_counter() + 3
-        while perf_counter() < end and runner.running:
-            times.append(_seconds(frame))
-        rate = len(times) / sum(times)
-        yield Figure(f"Frames a second while training, {name}", f"{rate:.0f}", str(target), rate >= target)
-        yield within("Its longest frame", max(times), 0.1)
-        yield within("Pause", _seconds(runner.pause), 0.2)
-
-    def stalls(self, name: str, project: Project, id_: str) -> Figure:
-        editing, first = self.bench.editing, project.rule_study(id_).engine.base.rules[0].id
-        actions: dict[str, Callable[[], object]] = {
-            "opening": partial(self.show, project, id_),
-            "selecting": partial(self.session.select, Item("rule", first)),
-            "removing a rule": editing.remove,
-            "undo": self.bench.undo,
-            "tidying": editing.tidy,
-            "explaining": lambda: self.session.select_row(project.datasets["d1"].table, 0),
-            **{f"the {tab} tab": partial(self.bench.show_tab, tab) for tab in ("Rules", "Consult", "Cases", "Results")},
-        }
-        times = {action: self.stall(work) for action, work in actions.items()}
-        self.stall(partial(self.show, project, id_))
-        slow = sorted((action for action in times if times[action] > 0.1), key=times.__getitem__, reverse=True)
-        text = ", ".join(f"{action} {duration(times[action])}" for action in slow) or duration(max(times.values()))
-        return Figure(f"Stalls, {name}", text, "100 ms", not slow)
+    canvas.fit()
+    watch.run_at_full_speed()
+    end = perf_counter() + 5
+    while perf_counter() < end and runner.running:
+        times.append(seconds(frame))
+    rate = len(times) / sum(times)
+    yield Figure(f"Frames a second while training, {name}", f"{rate:.0f}", str(target), rate >= target)
+    yield within("Its longest frame", max(times), STALL)
+    yield within("Pause", _until_shown(watch, runner.pause), ANSWER)
 
 
-def generated_project(rules: int, cases: int) -> tuple[Project, str]:
-    base, table = expert_system(rules, cases)
-    project, data = Project().add_dataset(Dataset(table))
-    return new_rule_study(project, "Generated", base, data)
+def _experiments(watch: Stopwatch) -> Iterator[Figure]:
+    bench, running = watch.bench, watch.session.jobs.running
+    times = {"opening": watch.stall(watch.act("experiments"), 60)}
+    dialog = watch.window.findChildren(ExperimentsDialog)[0]
+    run = dialog.run.click
+    times["running"] = watch.stall(run, 15)
+    assert "experiment" in running
+    cancels = [_until_shown(watch, run)]
+    times["closing"] = watch.stall(dialog.reject)
+    times["a race"] = watch.stall(watch.act("race"), 4, lambda: False)
+    next(each for each in watch.window.findChildren(QDialog) if each.isVisible()).reject()
+    bench.show_tab("Results")
+    times["cross-validating"] = watch.stall(validate := bench.results.widget.validate_wanted.emit, 0.5)
+    assert "Cross-validating" in running
+    cancels.append(_until_shown(watch, validate))
+    yield stalls("experiments", times)
+    yield within("Cancel", max(cancels), ANSWER)
 
 
-def figures() -> Iterator[Figure]:
-    with TemporaryDirectory() as home:
-        os.environ.update(XDG_CONFIG_HOME=home, XDG_DATA_HOME=home)
-        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-        start = partial(subprocess.run, [sys.executable, "-c", _START], cwd=Path(__file__).parents[1], check=True)
-        yield within("Start to the first screen", min(_seconds(start, perf_counter) for _ in range(3)), 1.5)
-        application = QApplication([])
-        qInstallMessageHandler(lambda *_: None)  # the offscreen platform's remarks
-        sys.setswitchinterval(0.001)  # as app.launch does
-        gc.disable()
-        warm_up()
-        bench = Bench()
-        yield bench.stalls("splice", *add_sample(Project(), "splice"))
-        yield within("A CF edit on splice", bench.edit(), 0.016)
-        yield _memory("splice", 400)
-        for rules, target in ((1000, 60), (10_000, 30)):
-            yield bench.stalls(f"{rules:,} rules", *generated_project(rules, 2000))
-            yield from bench.frames(f"{rules:,} rules", target)
-        yield bench.stalls("1,000 rules by 100,000 cases", *generated_project(1000, 100_000))
-        yield within("A CF edit on 1,000 rules by 100,000 cases", bench.edit(), 0.1)
-        yield _memory("1,000 rules by 100,000 cases", 2000)
-        bench.session.saved = bench.session.project
-        bench.window.close()
-        application.quit()
+def samples() -> Iterator[Figure]:
+    with stopwatch() as watch:
+        for name in catalogue.samples():
+            yield stalls(name, tour(watch, sample(watch, name)))
+        watch.stall(sample(watch, "splice"))
+        yield within("A CF edit on splice", _edit(watch), 0.016)
+        yield peak_memory("the samples", 400)
+        yield from _experiments(watch)
+
+
+def rules() -> Iterator[Figure]:
+    with stopwatch() as watch:
+        for size, target in ((1000, 60), (10_000, 30)):
+            yield stalls(f"{size:,} rules", tour(watch, generated(watch, size, 2000)))
+            watch.stall(generated(watch, size, 2000))
+            yield from _frames(watch, f"{size:,} rules", target)
+
+
+def cases() -> Iterator[Figure]:
+    name = "1,000 rules by 100,000 cases"
+    with stopwatch() as watch:
+        watch.stall(generated(watch, 1000, 100_000))
+        yield within(f"A CF edit on {name}", _edit(watch), 0.1)
+        yield stalls(name, tour(watch, generated(watch, 1000, 100_000)))
+        yield peak_memory(name, 2000)
+
+
+def history(minutes: float) -> Iterator[Figure]:
+    """One run at full speed, watched and autosaved. Flat is within a tenth over its second half."""
+    with stopwatch() as watch:
+        watch.stall(generated(watch, 1000, 20_000))
+        watch.run_at_full_speed()
+        sizes, times = [], {}
+        for tenth in range(1, 11):
+            times[f"part {tenth} of 10"] = watch.stall(QApplication.processEvents, 6 * minutes)
+            sizes.append(resident_megabytes())
+        frames = watch.session.frames
+        run = f"{minutes:g} min, {frames[-1].state.epoch:,} epochs" + ", which ended early" * frames[-1].state.done
+        figures = ", ".join(f"{size:,.0f}" for size in sizes)
+        yield Figure(f"Memory over a run of {run}", f"{figures} MB", "flat", max(sizes[5:]) <= 1.1 * max(sizes[:5]))
+        yield stalls("that run", times)
