@@ -66,7 +66,7 @@ def open_window(paths: list[Path]) -> "MainWindow":
 
     from app.window import MainWindow  # noqa: PLC0415
 
-    sys.setswitchinterval(0.001)  # The GUI thread waits this long for a busy worker.
+    sys.setswitchinterval(0.0002)  # The GUI thread waits this long for a busy worker.
     gc.disable()  # A collection on a worker thread could free widgets. The workbench collects on a timer.
     window = MainWindow()
     window.show()

@@ -19,7 +19,7 @@ from model.project.study import Frame, RuleStudy, Study
 from views.selection import Case, Item
 
 Change = Callable[[Project], Project]
-EDITING = "Editing"  # the name of the job
+EDITING, WARMING = "Editing", "warm up"  # the names of jobs
 # Past either, an edit or a layout takes too long for the GUI thread.
 MANY_RULES, MANY_CELLS = 400, 2_000_000
 
@@ -86,6 +86,11 @@ class Session(QObject):
     def busy(self) -> bool:
         """Whether an edit is still on its way."""
         return EDITING in self.jobs.running
+
+    @property
+    def compiling(self) -> bool:
+        """Whether calling a kernel may mean waiting seconds for the compiler."""
+        return WARMING in self.jobs.running
 
     @property
     def large(self) -> bool:
@@ -200,7 +205,7 @@ class Session(QObject):
                 while self._waiting and not self.busy:
                     self._waiting.popleft()[1]()
 
-        if self.large:
+        if self.large or self.compiling:
             self.jobs.run(EDITING, attempt, land)
         else:
             self._land(edit, origin, attempt(), going_on=bool(going_on))

@@ -31,7 +31,7 @@ from app.panels.rule_network import RuleNetworkPanel
 from app.panels.rule_text import RuleTextPanel
 from app.presentation import Presentation
 from app.race import Race
-from app.session import Session
+from app.session import WARMING, Session
 from app.training import SPEEDS, Runner
 from model.method import Method
 from model.project import comparing, study_edits
@@ -115,7 +115,7 @@ class Workbench(QObject):
     def begin(self, paths: list[Path]) -> None:
         """Once the window is on screen."""
         Collector(self)
-        self.session.jobs.run("warm up", warm_up)
+        self.session.jobs.run(WARMING, warm_up)
         self.saving.offer_recovery(then=lambda: self.opening.open(paths))
 
     def _in_turn(self, action: Callable[[], None]) -> None:

@@ -86,8 +86,6 @@ QRadioButton::indicator:checked {{ background: {accent}; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QSplitter::handle {{ background: {line}; }}
 QTreeWidget, QListWidget, QTableView, QTextBrowser, QPlainTextEdit, QScrollArea {{ border: 0; }}
-QTableView::item {{ padding: 0 3px; }}
-QTableView::item:selected {{ background: {accent}; color: {paper}; }}
 QListWidget::item {{ padding: 3px 4px; }}
 QListWidget::item:selected {{ background: {accent}; color: {paper}; }}
 QHeaderView::section {{

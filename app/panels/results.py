@@ -99,8 +99,8 @@ class ResultsPanel(Panel[ResultsTab]):
         if excluded := dataset.excluded(seen):
             cases = count(excluded, "case")
             notes.append(f"{cases} that the model or a source was trained on cannot count as held out.")
-        if dataset.twins:
-            twins = count(dataset.twins, "held-out case has", "held-out cases have")
+        if alike := self.prepare("twins", dataset, dataset, lambda _: dataset.twins):
+            twins = count(alike, "held-out case has", "held-out cases have")
             remedy = " To avoid it, keep identical rows together." * (dataset.test is None)
             notes.append(f"{twins} the same findings as a training case, which flatters this figure.{remedy}")
         return notes

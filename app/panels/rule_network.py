@@ -11,6 +11,7 @@ from app.panels.rule_editing import RuleEditing
 from app.session import Session
 from model.errors import InputError
 from model.project import rule_edits
+from model.project.project import Project
 from model.rapture.equations import CaseUpdate
 from model.rapture.explain import Consultation
 from model.rapture.rescoring import rescored
@@ -22,12 +23,16 @@ from views.theme import theme
 
 
 def consultation(panel: RulePanel[Any]) -> Consultation | None:
-    """The selected case in the rules on show."""
-    case, engine = panel.session.case, panel.engine
-    try:
-        return Consultation(engine, case.for_rules(engine.network.base)) if case else None
-    except InputError:
-        return None
+    """The selected case in the rules on show, if it fits them and the kernels are ready."""
+    session, case, engine = panel.session, panel.session.case, panel.engine
+
+    def consult(_progress: object) -> Consultation | None:
+        try:
+            return Consultation(engine, case.for_rules(engine.network.base)) if case else None
+        except InputError:
+            return None
+
+    return case and session.jobs.measure("consultation", (case, engine), True, consult, at_once=not session.compiling)
 
 
 def belief(seen: Consultation, case: Case, since: float = 0.0) -> Marks:
@@ -78,14 +83,21 @@ class RuleNetworkPanel(RulePanel[RuleCanvas]):
         first = chosen[0] + bool(self.update) if chosen else 0
         row = int(wrong[np.searchsorted(wrong, first) % len(wrong)])
         case = training.take(np.array([row]))
-        update = CaseUpdate(Consultation(engine, case), self.study.settings.rate)
+        step, rate, updates = self.change(rule_edits.step_case, row), self.study.settings.rate, list[CaseUpdate]()
+
+        def learn(project: Project) -> Project:
+            updates.append(CaseUpdate(Consultation(engine, case), rate))
+            if len(engine.cf):
+                updates[-1].lines(0)  # which may have to compile
+            return step(project)
 
         def show() -> None:
+            update = updates[-1]
             self._stepped, session.case = (session.frame, update, perf_counter()), Case(case, training.case_name(row))
             strongest = engine.network.base.rules[int(np.abs(update.steps).argmax())] if len(engine.cf) else None
             session.select(Item("rule", strongest.id) if strongest else None)
 
-        session.apply("Learn from one case", self.change(rule_edits.step_case, row), then=show)
+        session.apply("Learn from one case", learn, then=show)
 
     def refresh(self) -> None:
         engine, update, case = self.engine, self.update, self.session.case

@@ -1,6 +1,6 @@
 """The Rules tab: text, table and problems, all of one model."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -16,15 +16,16 @@ from model.project import rule_edits
 from model.project.project import Project
 from model.rapture.check import Problem, check, name_problems
 from model.rapture.engine import Engine
-from model.rapture.measures import Effects
+from model.rapture.measures import Effects, RuleUse
 from model.rules.completion import completions
 from model.rules.parser import parse_leniently, parse_premise, parse_term
 from model.rules.syntax import RuleBase
 from model.rules.textbook import as_written
 from views.rules.editor import Mark
-from views.rules.rules_tab import RulesTab
+from views.rules.rules_tab import RulesTab, rule_fields
 from views.selection import Item
 from views.widgets.cf_slider import read_cf
+from views.widgets.grid import matching
 
 MOST_LIVE_RULES = 300  # The text of more is too slow to rewrite at every epoch, and waits for the run to pause.
 
@@ -41,7 +42,7 @@ def _diagnose(text: str, earlier: RuleBase, table: Table | None, progress: Progr
     base, errors = parse_leniently(text, earlier)
     progress(0)
     try:
-        problems = name_problems(base, table) if errors else check(Engine.of(base, table), table)
+        problems = name_problems(base, table) if errors else check(Engine.of(base, table), table, progress)
     except InputError as error:
         errors, problems = [RuleError(error.cause, line=error.line)], []
     marks = [Mark(error.line, error.cause, True, error.column) for error in errors]
@@ -76,6 +77,7 @@ class RuleTextPanel(RulePanel[RulesTab]):
         tab.editor.line_picked.connect(self._pick_line)
         tab.table.picked.connect(lambda id_: session.select(Item("rule", id_)))
         tab.table.edited.connect(self._edited)
+        tab.filter.textChanged.connect(session.changed)
         tab.add_wanted.connect(editing.add_by_form)
         tab.remove_wanted.connect(editing.remove)
         tab.problem_picked.connect(self._pick_problem)
@@ -126,6 +128,17 @@ class RuleTextPanel(RulePanel[RulesTab]):
         editor.setReadOnly(not (current or (study.draft and study.draft.text == editor.toPlainText())))
         return found[1] if found else None
 
+    def _show_table(self, uses: Mapping[str, RuleUse]) -> None:
+        engine, wanted = self.engine, self.widget.filter.text().strip()
+        fields = rule_fields(engine, uses, has_cases=self.session.dataset is not None)
+        ids: Sequence[Hashable] = list(rules := engine.network.rule_index)
+        if wanted:
+            found = self.prepare(
+                "matches", None, (engine, wanted, bool(uses)), lambda _: matching(fields, rules, wanted)
+            )
+            ids = ids if found is None else [id_ for id_ in found if id_ in rules]
+        self.widget.show_table(fields, ids)
+
     def refresh(self) -> None:
         session, tab, engine, training = self.session, self.widget, self.engine, self.training
         if self._typed_in != session.current:
@@ -133,7 +146,7 @@ class RuleTextPanel(RulePanel[RulesTab]):
             self._typed_in = session.current
         tab.editor.setDisabled(frozen := self._runner.running and len(engine.cf) > MOST_LIVE_RULES)
         if frozen:
-            tab.show_table(engine, {}, has_cases=session.dataset is not None)
+            self._show_table({})
             return
         text, cases = self._show_text(), session.dataset.training if session.dataset else None
         found = None
@@ -146,5 +159,5 @@ class RuleTextPanel(RulePanel[RulesTab]):
             uses = self.measure("uses", training, engine, lambda progress: Effects(engine, training).uses(progress))
         chosen = session.selected.key if session.selected and session.selected.kind == "rule" else ""
         tab.show_problems(found.marks, found.base.by_id[chosen].line if chosen in found.base.by_id else 0)
-        tab.show_table(engine, uses or {}, has_cases=session.dataset is not None)
+        self._show_table(uses or {})
         tab.table.select(chosen)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..data.table import Column, Table
 from ..errors import InputError
+from ..progress import Progress, unwatched
 from ..rules.printer import print_link
 from ..rules.syntax import ORDERINGS, Gate, Not, Premise, Rule, RuleBase, Test, tests_in
 from ..words import as_number, count, fold, listing, percent, suggestion
@@ -163,19 +164,26 @@ def _never_fire(engine: Engine) -> Iterator[Problem]:
 
 def _saturated(engine: Engine, node: Node, values: np.ndarray) -> int:
     """In how many cases further evidence cannot move the term."""
-    premises = values[[source.index for source in node.sources]]
-    evidence = engine.cf[node.rules, None] * np.where(premises > engine.network.wiring.threshold, premises, 0)
-    doubt = np.minimum(*((1 - np.maximum(sign * evidence, 0)).prod(axis=0) for sign in (1, -1)))
-    return int(np.count_nonzero(doubt <= 1 - SATURATED))
+    saturated, threshold = np.zeros(values.shape[1], bool), engine.network.wiring.threshold
+    cf, sources = engine.cf[node.rules], np.array([source.index for source in node.sources])
+    for side in (cf > 0, cf < 0):
+        if np.prod(1 - np.abs(cf[side])) <= 1 - SATURATED:
+            doubts = values[sources[side]]
+            doubts *= doubts > threshold
+            doubts *= -np.abs(cf[side, None])
+            doubts += 1
+            saturated |= doubts.prod(axis=0) <= 1 - SATURATED
+    return int(np.count_nonzero(saturated))
 
 
-def _case_problems(engine: Engine, table: Table, known: set[str]) -> Iterator[Problem]:
+def _case_problems(engine: Engine, table: Table, known: set[str], progress: Progress) -> Iterator[Problem]:
     """Rules that never fire, apart from the `known` ones, and saturated terms."""
     network, base = engine.network, engine.network.base
     findings, nodes = findings_matrix(network, table), np.arange(len(network.nodes))
     graded = (node for node in network.nodes if len(node.rules) > 1 and (np.abs(engine.cf[node.rules]) != 1).any())
     highest, saturated = np.full(len(nodes), -1.0), dict.fromkeys(graded, 0)
     for first in range(0, len(table), block := _VALUES_AT_ONCE // max(len(nodes), 1) + 1):
+        progress(first / len(table))
         values = engine.propagate(np.ascontiguousarray(findings[:, first : first + block]), nodes)[0]
         highest = np.maximum(highest, values.max(axis=1))
         saturated = {node: cases + _saturated(engine, node, values) for node, cases in saturated.items()}
@@ -188,15 +196,16 @@ def _case_problems(engine: Engine, table: Table, known: set[str]) -> Iterator[Pr
             yield Problem(text, base.rules[node.rules[0]])
 
 
-def check(engine: Engine, table: Table | None) -> list[Problem]:
+def check(engine: Engine, table: Table | None, progress: Progress = unwatched) -> list[Problem]:
     """Every problem, errors first."""
     base = engine.network.base
     problems = name_problems(base, table)
+    progress(0)
     impossible = list(_never_fire(engine))
     problems += [*_duplicates(base), *impossible]
     if table is not None and not any(problem.error for problem in problems):
         known = {problem.rule.id for problem in problems if problem.rule and (problem.word or problem in impossible)}
-        problems += _case_problems(engine, table, known)
+        problems += _case_problems(engine, table, known, progress)
     if table is not None and table.target is not None:
         for rows in table.contradictions()[:20]:
             names = [f"{table.case_name(row)} ({table.labels.text(row)})" for row in rows]

@@ -1,6 +1,7 @@
 """What each rule, and each change, does to the cases."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from .network import NOT, Node
 from .rescoring import Reach, reach_of, rescored
 
 SWEEP = np.linspace(-1, 1, 101).round(2)
+_VALUES_AT_ONCE = 8_000_000
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ def _leanings(engine: Engine) -> dict[Node, Floats]:
 class Effects:
     """Re-evaluates a rule base on labelled cases with one CF changed. Only the cases that it fires on can change.
 
-    Each change of conclusion costs a whole pass, so ask about the rules of one term together.
+    On a large table each change of conclusion costs a whole pass, so ask about the rules of one term together.
     """
 
     def __init__(self, engine: Engine, table: Table) -> None:
@@ -48,10 +50,17 @@ class Effects:
         self.truth, self.right = table.truth(engine.classes), rescored(engine, table).right
         self._reach: Reach | None = None
 
+    @cached_property
+    def _values(self) -> Floats | None:
+        fit = len(self.engine.network.nodes) * len(self.table) <= _VALUES_AT_ONCE
+        return self.engine.values(self.table) if fit else None
+
     def _reach_of(self, rule: int) -> Reach:
         term = self.engine.network.conclusions[rule]
-        if self._reach is None or self._reach.term is not term:
+        if self._reach is None:
             self._reach = reach_of(self.engine, self.table, term)
+        elif self._reach.term is not term:
+            self._reach = Reach(self.engine, self.table, term, self._values)
         return self._reach
 
     def fires(self, rule: int) -> Ints:

@@ -27,7 +27,8 @@ def _above(network: Network, term: Node) -> Ints:
 class Reach:
     """A term and all above it, as a network of its own. Its findings are the `values` of the other nodes it reads."""
 
-    def __init__(self, engine: Engine, table: Table, term: Node) -> None:
+    def __init__(self, engine: Engine, table: Table, term: Node, known: Floats | None = None) -> None:
+        """Costs a whole pass, unless the values of all nodes are `known`."""
         self.engine, self.term = engine, term
         whole, moved = engine.network.wiring, _above(engine.network, term)
         spans = [np.arange(whole.starts[node], whole.starts[node + 1], dtype=np.intp) for node in moved]
@@ -45,7 +46,9 @@ class Reach:
             rules=whole.rules[links],
             outputs=self._place[whole.outputs],
         )
-        self.values = engine.propagate(findings_matrix(engine.network, table), read)[0]
+        self.values = (
+            engine.propagate(findings_matrix(engine.network, table), read)[0] if known is None else known[read]
+        )
 
     def serves(self, engine: Engine) -> bool:
         return engine.network is self.engine.network and _moved_terms(self.engine, engine) <= {self.term}
@@ -69,7 +72,7 @@ _LATEST: WeakKeyDictionary[Table, _Latest] = WeakKeyDictionary()
 
 
 def reach_of(engine: Engine, table: Table, term: Node) -> Reach:
-    """Costs a whole pass, unless it is the one that was last asked for."""
+    """The table keeps the latest, for the edit that may follow."""
     latest = _LATEST.setdefault(table, _Latest())
     reach = latest.reach
     if not (reach and reach.term is term and reach.serves(engine)):

@@ -1,12 +1,12 @@
-"""A sortable, filterable table that asks for its cells only as they are shown."""
+"""A sortable table that asks for its cells only as they are shown."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QColor, QFocusEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFocusEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractScrollArea, QHeaderView, QTableView
 
 from views.theme import theme
@@ -14,7 +14,10 @@ from views.widgets.parts import tip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
+_HEADER_ROLES = frozenset({Role.DisplayRole, Role.TextAlignmentRole, Role.ToolTipRole})
+_ACROSS = Qt.Orientation.Horizontal
 _ROOT = QModelIndex()
+_ELIDE, _PADDING = Qt.TextElideMode.ElideRight, 6
 _FIXED = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _FIXED | Qt.ItemFlag.ItemIsEditable
 _LEFT, _RIGHT = (
@@ -50,13 +53,10 @@ class Field:
         return list(rows[np.argsort(-ranks if descending else ranks, kind="stable")].tolist())
 
 
-_READERS: dict[int, Callable[[Field, Any], object]] = {
-    Role.DisplayRole: lambda field, key: field.text(key),
-    Role.EditRole: lambda field, key: field.text(key),
-    Role.ToolTipRole: lambda field, key: tip(field.text(key)),
-    Role.TextAlignmentRole: lambda field, _: field.alignment,
-    Role.ForegroundRole: lambda field, key: QColor(colour) if field.colour and (colour := field.colour(key)) else None,
-}
+def matching(fields: Sequence[Field], keys: Iterable[Hashable], text: str) -> list[Hashable]:
+    """The rows that have `text` in some cell."""
+    text = text.casefold().strip()
+    return [key for key in keys if any(text in field.text(key).casefold() for field in fields)]
 
 
 class _Cells(QAbstractTableModel):
@@ -74,20 +74,20 @@ class _Cells(QAbstractTableModel):
         return 0 if parent.isValid() else len(self.fields)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> object:
-        if orientation != Qt.Orientation.Horizontal or section >= len(self.fields):
+        if role not in _HEADER_ROLES or orientation != _ACROSS or section >= len(self.fields):
             return None
         field = self.fields[section]
         if role == Role.TextAlignmentRole:
             return field.alignment
         if role == Role.ToolTipRole:
             return tip(field.help or field.title)
-        return field.title if role == Role.DisplayRole else None
+        return field.title
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> object:
-        """Called for seven roles of every cell that is painted."""
-        if (read := _READERS.get(role)) is None:
+        if role not in (Role.DisplayRole, Role.EditRole, Role.ToolTipRole):
             return None
-        return read(self.fields[index.column()], self.keys[index.row()])
+        text = self.fields[index.column()].text(self.keys[index.row()])
+        return tip(text) if role == Role.ToolTipRole else text
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         return _EDITABLE if index.isValid() and self.fields[index.column()].editable else _FIXED
@@ -103,10 +103,9 @@ class Grid(QTableView):
 
     def __init__(self, name: str, empty: str = "") -> None:
         super().__init__(showGrid=False, wordWrap=False)
-        self.setAlternatingRowColors(True)
         self.setTabKeyNavigation(False)
         self.empty = empty
-        self._cells, self._all, self._filter, self._quiet = _Cells(), list[Hashable](), "", False
+        self._cells, self._all, self._quiet = _Cells(), list[Hashable](), False
         self.edited = self._cells.edited  # key, column title, text
         self.setAccessibleName(name)
         self.setModel(self._cells)
@@ -147,14 +146,8 @@ class Grid(QTableView):
                 self.setColumnWidth(index, wide + 20)
         self._arrange()
 
-    def filter_by(self, text: str) -> None:
-        self._filter = text.casefold().strip()
-        self._arrange()
-
     def _arrange(self) -> None:
         fields, keys, header = self._cells.fields, self._all, self.horizontalHeader()
-        if self._filter:
-            keys = [key for key in keys if any(self._filter in field.text(key).casefold() for field in fields[:12])]
         if 0 <= header.sortIndicatorSection() < len(fields):
             field = fields[header.sortIndicatorSection()]
             keys = field.sorted(keys, descending=header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder)
@@ -191,14 +184,36 @@ class Grid(QTableView):
         else:
             QAbstractScrollArea.focusInEvent(self, event)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        if not self.keys:
-            with QPainter(self.viewport()) as painter:
+    def _in_view(self, header: QHeaderView, length: int) -> range:
+        first, last = header.logicalIndexAt(0), header.logicalIndexAt(length - 1)
+        return range(first, header.count() if last < 0 else last + 1) if first >= 0 else range(0)
+
+    def _paint_cells(self, painter: QPainter) -> None:
+        """Qt's own painting asks the model a dozen questions for each cell, and takes ten times as long."""
+        colours, metrics, size = theme.colours, self.fontMetrics(), self.viewport().size()
+        columns = [
+            (self._cells.fields[index], self.columnViewportPosition(index), self.columnWidth(index))
+            for index in self._in_view(self.horizontalHeader(), size.width())
+        ]
+        right = columns[-1][1] + columns[-1][2] if columns else 0
+        for row in self._in_view(self.verticalHeader(), size.height()):
+            key, top, height = self.keys[row], self.rowViewportPosition(row), self.rowHeight(row)
+            chosen = self.selectionModel().isSelected(self._cells.index(row, 0))
+            ground = colours.accent if chosen else colours.panel if row % 2 else colours.paper
+            painter.fillRect(0, top, right, height, QColor(ground))
+            for field, left, width in columns:
+                painter.setPen(QColor(colours.paper if chosen else (field.colour and field.colour(key)) or colours.ink))
+                text = metrics.elidedText(field.text(key).replace("\n", " "), _ELIDE, width - 2 * _PADDING)
+                painter.drawText(left + _PADDING, top, width - 2 * _PADDING, height, field.alignment, text)
+        if self.hasFocus() and self.currentIndex().isValid():
+            chosen = self.selectionModel().isSelected(self.currentIndex())
+            painter.setPen(QPen(QColor(colours.paper if chosen else colours.accent), 1, Qt.PenStyle.DotLine))
+            painter.drawRect(self.visualRect(self.currentIndex()).adjusted(1, 1, -2, -2))
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            self._paint_cells(painter)
+            if not self.keys:
                 painter.setPen(QColor(theme.colours.muted))
-                text = "Nothing matches the filter." if self._all else self.empty
-                painter.drawText(
-                    self.viewport().rect().adjusted(20, 0, -20, 0),
-                    Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap,
-                    text,
-                )
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.viewport().rect().adjusted(20, 0, -20, 0), flags, self.empty)
