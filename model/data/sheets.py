@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import clevercsv
 import python_calamine
 
 from ..errors import InputError
@@ -80,6 +79,8 @@ def _is_one_column(lines: list[str]) -> bool:
 
 def delimited(text: str, name: str = "", separator: str = "") -> Sheet:
     """CSV, TSV and their kin."""
+    import clevercsv  # noqa: PLC0415 (slow to load, and only text tables need it)
+
     if stated := re.match(r'"?sep=(.)"?[,;]*\r?(?=\n)', text, re.IGNORECASE):
         separator, text = stated[1], text[stated.end() :]
     if "\0" in text:
