@@ -115,7 +115,7 @@ class Workbench(QObject):
     def begin(self, paths: list[Path]) -> None:
         """Once the window is on screen."""
         Collector(self)
-        self.session.jobs.run(WARMING, warm_up)
+        self.session.jobs.run(WARMING, warm_up, self._schedule)
         self.saving.offer_recovery(then=lambda: self.opening.open(paths))
 
     def _in_turn(self, action: Callable[[], None]) -> None:

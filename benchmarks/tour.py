@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QPointF, Qt
 
-from benchmarks.generated import expert_system
+from benchmarks.expert_system import expert_system
 from benchmarks.stopwatch import Action, Stopwatch
 from model.method import Method
 from model.project.dataset import Dataset

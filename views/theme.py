@@ -184,4 +184,5 @@ def font(pixels: int = 13, *, bold: bool = False) -> QFont:
     result.setPixelSize(pixels)
     result.setBold(bold)
     result.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    result.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)  # the same on the screen as in a pixmap
     return result

@@ -34,6 +34,7 @@ class _Plot(pg.PlotWidget):  # type: ignore[misc]
 
     def __init__(self, name: str) -> None:
         super().__init__(enableMenu=False)
+        self._framed: object = None
         self.hideButtons()
         self.getPlotItem().setContentsMargins(0, 0, 10, 0)
         self.setMouseEnabled(False, False)
@@ -49,6 +50,13 @@ class _Plot(pg.PlotWidget):  # type: ignore[misc]
         curve.setSegmentedLineMode("on")  # ten times as fast for a wide antialiased line
         self.addItem(curve)
         return curve
+
+    def frame(self, span: float, low: float, high: float, ticks: list[tuple[float, str]]) -> None:
+        """The axes are slow to paint anew, and seldom change."""
+        if (span, low, high, ticks) != self._framed:
+            self._framed = span, low, high, ticks
+            self.setRange(xRange=(-0.015 * span, span * 1.02), yRange=(low, high), padding=0)
+            self.getAxis("left").setTicks([ticks])
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)
@@ -144,7 +152,7 @@ class Timeline(QWidget):
             plot.cursor_line.setVisible(index < len(frames) - 1)
 
     def _columns(self) -> np.ndarray:
-        picks = np.unique(np.linspace(0, len(self._rows) - 1, _MOST_POINTS).astype(int))
+        picks = np.linspace(0, len(self._rows) - 1, min(len(self._rows), _MOST_POINTS)).round().astype(int)
         return np.array([self._rows[pick] for pick in picks.tolist()]).T
 
     def _draw(self) -> None:
@@ -171,12 +179,11 @@ class Timeline(QWidget):
         self._keys[2].setText("   ".join(dict.fromkeys(_MARKS[kind][1] for _, kind in marks)))
         self._keys[1].setVisible(not np.isnan(held).all())
         span = 10 * 1.5 ** np.ceil(np.log(max(epochs[-1], 10) / 10) / np.log(1.5))  # The axis grows in steps.
-        self.accuracy.setRange(xRange=(-0.015 * span, span * 1.02), yRange=(floor, 1 + 0.16 * (1 - low)), padding=0)
         as_text = "{:.0%}" if self._measure == "Accuracy" else "{:.2f}"
-        self.accuracy.getAxis("left").setTicks([[(level, as_text.format(level)) for level in (low, (low + 1) / 2, 1)]])
+        ticks = [(level, as_text.format(level)) for level in (low, (low + 1) / 2, 1)]
+        self.accuracy.frame(span, floor, 1 + 0.16 * (1 - low), ticks)
         top = float(np.nanmax(np.append(error, 0))) or 1.0
-        self.error.setRange(xRange=(-0.015 * span, span * 1.02), yRange=(-0.1 * top, 1.18 * top), padding=0)
-        self.error.getAxis("left").setTicks([[(0, "0"), (top, f"{top:.2g}")]])
+        self.error.frame(span, -0.1 * top, 1.18 * top, [(0, "0"), (top, f"{top:.2g}")])
 
     def picture(self, title: str) -> Picture:
         epochs, training, held, _ = self._columns()

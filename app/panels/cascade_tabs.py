@@ -107,9 +107,8 @@ class RegionsPanel(Panel[RegionsTab]):
     def refresh(self) -> None:
         view, plane, tab = self.view, self.view.plane, self.widget
         if plane is None:
-            tab.show_picture(
-                Message("Regions are drawn for a cascade that has cases, and at most 300 inputs and units."), refit=True
-            )
+            limits = "Regions are drawn for a cascade that has cases, and at most 300 inputs and units."
+            tab.show_picture(Message("Getting ready…" if self.session.compiling else limits), refit=True)
             return
         names = [(index, each.name) for index, each in enumerate(plane.inputs)]
         tab.across.offer(names, plane.x)

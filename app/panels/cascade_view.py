@@ -84,7 +84,15 @@ class CascadeView:
         key = (id(shape.inputs), x, y, dataset, case)
         if self._plane is None or self._plane[0] != key:
             self._plane = key, Plane(shape.inputs, x or 0, y, dataset.training, case)
-        return self._plane[1]
+        return self._plane[1] if self._compiled(self._plane[1]) else None
+
+    def _compiled(self, plane: Plane) -> bool:
+        """While the compiler is at work, a worker tries the cascade first."""
+        shape, kinds = self.state.shape, {type(unit.source) for unit in self.state.shape.units}
+        scope, jobs = (self.session.current, kinds), self.session.jobs
+        return not self.session.compiling or bool(
+            jobs.measure("kernels", scope, True, lambda _: shape.forward(plane.points))
+        )
 
     def _compute_rows(self, plane: Plane, path: Path, _units: tuple[Unit, ...]) -> Floats:
         source, inputs = along(self.state.shape, path)[-1], inputs_within(self.state.shape, path, plane.points)

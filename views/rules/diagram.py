@@ -192,6 +192,11 @@ class Diagram:
     def curves(self) -> np.ndarray:
         return _curves(self.ends, np.array([link.bend for link in self.links]).reshape(-1, 2))
 
+    @cached_property
+    def _curve_axes(self) -> np.ndarray:
+        """2 × steps × links."""
+        return np.ascontiguousarray(self.curves.T)
+
     def links_among(self, keys: Collection[str]) -> np.ndarray:
         """Per link, whether both its ends are among `keys`."""
         return np.asarray(np.array([key in keys for key in self.boxes], bool)[self._link_boxes].all(axis=1))
@@ -260,6 +265,7 @@ class Diagram:
         if len(self.links) > 150:
             return np.asarray(points)
         reach = half + np.array([abs(self.ends[index, 2] - self.ends[index, 0]) / 60, 3])
-        near = np.abs(self.curves[None] - points[:, None, None]) < reach
-        crossed = (near[..., 0] & near[..., 1]).any(axis=2).sum(axis=1)
+        xs, ys = self._curve_axes
+        near = (np.abs(xs - points[:, :1, None]) < reach[0]) & (np.abs(ys - points[:, 1:, None]) < reach[1])
+        crossed = near.any(axis=1).sum(axis=1)
         return np.asarray(points[np.argsort(crossed, kind="stable")])

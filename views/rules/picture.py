@@ -108,17 +108,43 @@ class RulePicture(Picture):
         self.moving |= share < 1.2
         return min(max((share * self.diagram.bounds.right() - x) / 60 + 1, 0), 1) if share < 1.2 else 1
 
-    def paint(self, painter: QPainter, zoom: float, visible: QRectF) -> None:
-        self.moving = False
+    @cached_property
+    def _chosen(self) -> np.ndarray:
+        """Per link, whether it is the selected one, which is painted in front."""
+        link = self.diagram.by_rule.get(self.selected.key) if self.selected and self.selected.kind == "rule" else None
+        return np.asarray(np.arange(len(self.cfs)) == (link.number if link else -1))
+
+    @property
+    def backdrop(self) -> object:
+        """A drag of the selected rule's CF leaves it the same."""
+        if self.marks.values is not None:
+            return None
+        return self.diagram, self.selected, self.hovered, vars(self.marks), self.cfs[~self._chosen].tobytes()
+
+    def _in_view(self, visible: QRectF) -> tuple[np.ndarray, np.ndarray]:
+        """The links in view, and those of them that are painted one by one."""
         tops, bottoms = self.diagram.spans
         in_view = self.visible & (bottoms > visible.top()) & (tops < visible.bottom())
+        few = self.lit is not None and self.strong.sum() < 60
+        return in_view, in_view & ((self.strong & few) | self._chosen) if self.straight else in_view
+
+    def paint(self, painter: QPainter, zoom: float, visible: QRectF) -> None:
+        self.paint_backdrop(painter, zoom, visible)
+        self.paint_front(painter, zoom, visible)
+
+    def paint_front(self, painter: QPainter, zoom: float, visible: QRectF) -> None:
+        single = self._in_view(visible)[1]
+        for index in np.flatnonzero(single & self._chosen).tolist():
+            self._paint_link(painter, index)
+        self._paint_labels(painter, zoom, single)
+
+    def paint_backdrop(self, painter: QPainter, zoom: float, visible: QRectF) -> None:
+        self.moving = False
+        in_view, single = self._in_view(visible)
         painter.setBrush(Qt.BrushStyle.NoBrush)
         if self.straight:
-            self._paint_batches(painter, self._thinned(in_view))
-        single = (
-            in_view & self.strong & bool(self.lit is not None and self.strong.sum() < 60) if self.straight else in_view
-        )
-        for index in sorted(np.flatnonzero(single).tolist(), key=lambda index: bool(self.strong[index])):
+            self._paint_batches(painter, self._thinned(in_view & ~self._chosen))
+        for index in sorted(np.flatnonzero(single & ~self._chosen).tolist(), key=lambda each: bool(self.strong[each])):
             self._paint_link(painter, index)
         rects, boxes = self.diagram.rects, self.diagram.box_list
         seen = np.flatnonzero((rects[:, 3] > visible.top()) & (rects[:, 1] < visible.bottom()))
@@ -127,7 +153,6 @@ class RulePicture(Picture):
             self._paint_specks(painter, seen)
         for index in () if specks else seen.tolist():
             self._paint_box(painter, boxes[index])
-        self._paint_labels(painter, zoom, single)
         self._paint_legend(painter)
 
     def _thinned(self, in_view: np.ndarray) -> np.ndarray:
@@ -169,7 +194,7 @@ class RulePicture(Picture):
         item = link.rule and Item("rule", link.rule.id)
         if item and item in (self.selected, self.hovered):
             painter.strokePath(
-                path, QPen(faded(colours.accent, 0.3 if item == self.selected else 0.16), _width(np.nan_to_num(cf)) + 8)
+                path, _pen(faded(colours.accent, 0.3 if item == self.selected else 0.16), _width(np.nan_to_num(cf)) + 8)
             )
         opacity = (
             (0.9 if self.strong[index] else 0.16)

@@ -3,7 +3,7 @@
 from copy import copy
 from functools import cache, lru_cache
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
@@ -14,6 +14,7 @@ from PySide6.QtGui import (
     QMouseEvent,
     QPainter,
     QPaintEvent,
+    QPixmap,
     QTransform,
     QWheelEvent,
 )
@@ -24,6 +25,7 @@ from views.theme import font, theme
 from views.widgets.parts import tip
 
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
+_SMOOTH = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
 
 
 class Picture:
@@ -37,6 +39,18 @@ class Picture:
 
     def paint(self, painter: QPainter, zoom: float, visible: QRectF) -> None:
         raise NotImplementedError
+
+    @property
+    def backdrop(self) -> object:
+        """Equal for pictures whose `paint_backdrop` paints the same, which a canvas may then keep. None if unsure."""
+        return None
+
+    def paint_backdrop(self, painter: QPainter, zoom: float, visible: QRectF) -> None:
+        """This and then `paint_front` paint all that `paint` does."""
+        self.paint(painter, zoom, visible)
+
+    def paint_front(self, _painter: QPainter, _zoom: float, _visible: QRectF) -> None:
+        pass
 
     def still(self) -> "Picture":
         """A copy for a file: nothing selected, and nothing half way through moving."""
@@ -113,6 +127,7 @@ class Canvas(QWidget):
         self._eased = QRectF()  # the bounds being followed, on their way to the picture's
         self._press: QPointF | None = None
         self._dragging = False
+        self._backdrop: tuple[object, QPixmap | None] = None, None
         self._frame = QTimer(self, singleShot=True, interval=15)
         self._frame.timeout.connect(self.update)
         self.setAccessibleName(name)
@@ -190,14 +205,41 @@ class Canvas(QWidget):
         self._eased.setCoords(*(a + (b - a) * 0.25 if far else b for a, b in pairs))
         return bool(far)
 
-    def paintEvent(self, _event: QPaintEvent) -> None:
-        easing = self._ease()
-        with QPainter(self) as painter:
+    def _paint_backdrop(self, device: "Canvas | QPixmap", transform: QTransform, visible: QRectF) -> None:
+        with QPainter(device) as painter:
             painter.fillRect(self.rect(), QColor(theme.colours.paper))
-            painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-            painter.setTransform(transform := self.transform)
-            self.picture.paint(painter, transform.m11(), transform.inverted()[0].mapRect(QRectF(self.rect())))
+            painter.setRenderHints(_SMOOTH)
+            painter.setTransform(transform)
+            self.picture.paint_backdrop(painter, transform.m11(), visible)
+
+    def _kept_backdrop(self, transform: QTransform, visible: QRectF) -> QPixmap | None:
+        """Kept from the second time that it is the same, so that panning and training pay nothing for it."""
+        backdrop, ratio = self.picture.backdrop, self.devicePixelRatioF()
+        key = (backdrop, transform, self.size(), ratio, theme.colours, theme.large)
+        if backdrop is None or key != self._backdrop[0]:
+            self._backdrop = key, None
+        elif self._backdrop[1] is None:
+            pixmap = QPixmap((self.size().toSizeF() * ratio).toSize() + QSize(1, 1))
+            pixmap.setDevicePixelRatio(ratio)
+            pixmap.fill(QColor(theme.colours.paper))
+            self._paint_backdrop(pixmap, transform, visible)
+            self._backdrop = key, pixmap
+        return self._backdrop[1]
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        easing, transform = self._ease(), self.transform
+        visible = transform.inverted()[0].mapRect(QRectF(self.rect()))
+        if (kept := self._kept_backdrop(transform, visible)) is None:
+            self._paint_backdrop(self, transform, visible)
+        with QPainter(self) as painter:
+            if kept:
+                painter.drawPixmap(0, 0, kept)
+            painter.setRenderHints(_SMOOTH)
+            painter.setTransform(transform)
+            self.picture.paint_front(painter, transform.m11(), visible)
             self.paint_over(painter)
+        if self.picture.moving:
+            self._backdrop = None, None
         if easing or self.picture.moving:
             self._frame.start()
 

@@ -43,7 +43,8 @@ class Sparkline(QWidget):
             painter.setPen(QPen(QColor(colours.ink), 1.4))
             picks = np.unique(np.linspace(0, len(x) - 1, 250).astype(int))
             for part in np.split(picks, np.flatnonzero(np.isnan(ys[picks]))):
-                painter.drawPolyline([QPointF(float(xs[i]), float(ys[i])) for i in part if not np.isnan(ys[i])])
+                known = part[~np.isnan(ys[part])]
+                painter.drawPolyline(list(map(QPointF, xs[known].tolist(), ys[known].tolist())))
             if self._mark is not None:
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(QColor(colours.accent))
