@@ -297,6 +297,7 @@ class Workbench(QObject):
             dialog.reject()
         for timer in (self._tasks, self._redraw):
             timer.stop()
+        self.window.hide()  # A worker may be a while in finishing its step.
         self.session.jobs.close()
         self.saving.close()
         self.session.blockSignals(True)

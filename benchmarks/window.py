@@ -13,6 +13,7 @@ from benchmarks.memory import peak_memory, resident_megabytes
 from benchmarks.stopwatch import STALL, Action, Stopwatch, seconds, stalls, stopwatch
 from benchmarks.tour import generated, sample, tour
 from model import catalogue
+from model.project import study_edits
 from views.experiments import ExperimentsDialog
 from views.selection import Item
 
@@ -110,17 +111,22 @@ def cases() -> Iterator[Figure]:
         yield peak_memory(name, 2000)
 
 
+def long_run(watch: Stopwatch, name: str, minutes: float) -> Iterator[Figure]:
+    """At full speed, watched and autosaved. Flat is a rise of less than a tenth from its first half to its second."""
+    watch.run_at_full_speed()
+    sizes, times = [], {}
+    for tenth in range(1, 11):
+        times[f"part {tenth} of 10"] = watch.stall(lambda: None, 6 * minutes)
+        sizes.append(resident_megabytes())
+    watch.stall(watch.bench.runner.pause)
+    state, figures = watch.session.frame.state, ", ".join(f"{size:,.0f}" for size in sizes)
+    run = f"{minutes:g} min and {state.epoch:,} epochs of {name}" + ", which ended early" * state.done
+    yield Figure(f"Memory over {run}", f"{figures} MB", "flat", max(sizes[5:]) <= 1.1 * max(sizes[:5]))
+    yield stalls("that run", times)
+
+
 def history(minutes: float) -> Iterator[Figure]:
-    """One run at full speed, watched and autosaved. Flat is within a tenth over its second half."""
     with stopwatch() as watch:
-        watch.stall(generated(watch, 1000, 20_000))
-        watch.run_at_full_speed()
-        sizes, times = [], {}
-        for tenth in range(1, 11):
-            times[f"part {tenth} of 10"] = watch.stall(QApplication.processEvents, 6 * minutes)
-            sizes.append(resident_megabytes())
-        frames = watch.session.frames
-        run = f"{minutes:g} min, {frames[-1].state.epoch:,} epochs" + ", which ended early" * frames[-1].state.done
-        figures = ", ".join(f"{size:,.0f}" for size in sizes)
-        yield Figure(f"Memory over a run of {run}", f"{figures} MB", "flat", max(sizes[5:]) <= 1.1 * max(sizes[:5]))
-        yield stalls("that run", times)
+        watch.stall(generated(watch, 10_000, 2000))
+        watch.stall(partial(watch.bench.network.do, "Set", study_edits.configure, upstart=False))
+        yield from long_run(watch, "10,000 rules", minutes)

@@ -16,6 +16,7 @@ from .project import Project
 from .rule_edits import go_on, measured
 from .run import Run
 from .study import NAN, CascadeStudy, Frame, RuleStudy
+from .thinning import thinned
 
 
 def _cascade_frame(project: Project, study: CascadeStudy, cascade: Cascade, epoch: int = 0) -> Frame[CascadeState]:
@@ -48,7 +49,7 @@ def new_cascade_study(
 
 def extend(project: Project, id_: str, frames: Iterable[Frame[Any]]) -> Project:
     study: Any = project.studies[id_]
-    return project.with_study(id_, replace(study, frames=(*study.frames, *frames)))
+    return project.with_study(id_, replace(study, frames=thinned((*study.frames, *frames))))
 
 
 def rename(project: Project, id_: str, name: str) -> Project:

@@ -62,9 +62,12 @@ def _moved_terms(one: Engine, other: Engine) -> set[Node]:
     return {one.network.conclusions[rule] for rule in np.flatnonzero(one.cf != other.cf).tolist()}
 
 
+_Answers = tuple[Engine, Floats, Ints]
+
+
 @dataclass
 class _Latest:
-    answers: tuple[Engine, Floats, Ints] | None = None
+    answers: tuple[_Answers, ...] = ()  # newest first: during a drag, the present ones and those from before it
     reach: Reach | None = None
 
 
@@ -83,14 +86,14 @@ def reach_of(engine: Engine, table: Table, term: Node) -> Reach:
 def rescored(engine: Engine, table: Table) -> Predictions:
     """The same as `engine.predict(table)`, and much quicker while only the CFs of one term's rules change."""
     latest = _LATEST.setdefault(table, _Latest())
-    answers, reach = latest.answers, latest.reach
-    if answers is None or answers[0] is not engine:
+    known, reach = latest.answers, latest.reach
+    if (answers := next((each for each in known if each[0] is engine), None)) is None:
         if not (reach and reach.serves(engine)):
-            terms = _moved_terms(answers[0], engine) if answers and answers[0].network is engine.network else set()
+            terms = _moved_terms(known[0][0], engine) if known and known[0][0].network is engine.network else set()
             reach = reach_of(engine, table, terms.pop()) if len(terms) == 1 else None
         if reach:
             answers = engine, *kernels.propagate(reach.wiring, engine.cf, reach.values, reach.wiring.outputs)
         else:
             answers = engine, *engine.propagate(findings_matrix(engine.network, table))
-        latest.answers = answers
+    latest.answers = (answers, *(each for each in known if each is not answers))[:2]
     return Predictions(table, engine.classes, *answers[1:])
