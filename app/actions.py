@@ -80,7 +80,7 @@ def actions(bench: "Workbench") -> dict[str, Action]:
         ),
         "score": Action("File", "Score a file of cases…", opening.score_file, enabled=study),
         "quit": Action("File", "Quit", bench.window.close, "Ctrl+Q", group=True),
-        "undo": Action("Edit", "Undo", bench.undo, "Ctrl+Z", session.stack.canUndo),
+        "undo": Action("Edit", "Undo", bench.undo, "Ctrl+Z", lambda: session.stack.canUndo() or session.busy),
         "redo": Action("Edit", "Redo", bench.redo, "Ctrl+Shift+Z; Ctrl+Y", session.stack.canRedo),
         "paste": Action("Edit", "Paste cases or rules", opening.paste, "Ctrl+V"),
         "add rule": Action("Edit", "Add rule…", editing.add_by_form, "Ctrl+Shift+N", rules, group=True),

@@ -32,14 +32,17 @@ class Lessons:
         self._prediction: Choice | None = None
         self._verdict = ""
         self._kept: dict[str, float | str] = {}
-        self.widget.advanced.connect(self._advance)
+        self._read: dict[int, str] = {}  # each step's text, as it was last shown
+        self._earlier: int | None = None  # the step that is being read again
+        self.widget.advanced.connect(self._next)
+        self.widget.returned.connect(self._back)
         self.widget.predicted.connect(self._predict)
         self.widget.ended.connect(self.end)
 
     def begin(self, lesson: Lesson, folder: Path = LESSONS) -> None:
         def started() -> None:
             self.lesson, self.step, self._prediction, self._verdict = lesson, 0, None, ""
-            self._kept = {}
+            self._kept, self._read, self._earlier = {}, {}, None
             if lesson.speed is not None:
                 self.bench.bar.speed.setValue(lesson.speed)
             self.bench.refresh()
@@ -50,6 +53,19 @@ class Lessons:
         self.lesson = None
         self.widget.hide()
         self.pointer.point_at(None)
+        self.bench.session.changed.emit()
+
+    def _back(self) -> None:
+        shown = self.step if self._earlier is None else self._earlier
+        self._earlier = max((step for step in self._read if step < shown), default=self._earlier)
+        self.refresh()
+
+    def _next(self) -> None:
+        if (earlier := self._earlier) is None:
+            self._advance()
+        else:
+            self._earlier = min((step for step in self._read if earlier < step < self.step), default=None)
+            self.refresh()
 
     def _predict(self, index: int) -> None:
         if self.lesson:
@@ -62,7 +78,7 @@ class Lessons:
         step, facts = self.lesson.steps[self.step], self.facts()
         self._kept |= {fold(name): facts.get(fold(fact), "–") for name, fact in step.keep.items()}
         skipped = bool(step.until) and not holds(step.until, facts)
-        self.step, self._verdict = self.step + 1, ""
+        self.step, self._verdict, self._earlier = self.step + 1, "", None
         if self.step == len(self.lesson.steps):
             self.end()
         elif self.lesson.steps[self.step].reveal and self._prediction and not skipped:
@@ -120,15 +136,15 @@ class Lessons:
         if step.until and holds(step.until, facts):
             self._advance()
             return
-        choices = [fill(choice.text, facts) for choice in step.choices]
-        self.widget.show_step(
-            self.lesson.title,
-            self._verdict + fill(step.text, facts),
-            (self.step + 1, len(self.lesson.steps)),
-            choices,
-            waiting=bool(step.until),
-        )
-        self.pointer.point_at(*self._target(step.point_at))
+        title, steps = self.lesson.title, len(self.lesson.steps)
+        if self._earlier is None:
+            choices = [fill(choice.text, facts) for choice in step.choices]
+            text = self._read[self.step] = self._verdict + fill(step.text, facts)
+            self.widget.show_step(title, text, (self.step + 1, steps), choices, waiting=bool(step.until))
+            self.pointer.point_at(*self._target(step.point_at))
+        else:
+            self.widget.show_step(title, self._read[self._earlier], (self._earlier + 1, steps), [], waiting=False)
+            self.pointer.point_at(None)
 
 
 def _unit_box(canvas: Canvas, index: int) -> QRect | None:

@@ -33,6 +33,11 @@ class Presentation:
         for shortcut in self._shortcuts:
             shortcut.setEnabled(False)
 
+    @property
+    def bare(self) -> bool:
+        """Whether only the picture and its caption are on show. A lesson keeps the controls that it points at."""
+        return self.on and self.bench.lessons.lesson is None
+
     def toggle(self) -> None:
         bench, window = self.bench, self.bench.window
         self.on = not self.on
@@ -42,13 +47,14 @@ class Presentation:
             shortcut.setEnabled(self.on)
         window.restyle(large=self.on)
         window.menuBar().setVisible(not self.on)
-        bench.space.present(on=self.on)
+        bench.space.present(on=self.bare)
         window.setWindowState(Qt.WindowState.WindowFullScreen if self.on else self._state)
-        bench.show_tab(bench.tab.title if bench.tab.title in ("Regions", "Contests") or not self.on else "Network")
+        bench.show_tab(bench.tab.title if bench.tab.title in ("Regions", "Contests") or not self.bare else "Network")
         bench.tab.focus()
 
     def refresh(self) -> None:
         if self.on:
+            self.bench.space.present(on=self.bare)
             frames = self.bench.session.frames
             events = next((frame.state.events for frame in reversed(frames) if frame.state.events), ())
             told = events[0].text + f" (and {len(events) - 1} more)" * (len(events) > 1) if events else KEYS

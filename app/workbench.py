@@ -103,6 +103,7 @@ class Workbench(QObject):
         self._tasks.start()
         session.refused.connect(self._refuse)
         session.editing.connect(self.space.notice.hide)
+        session.editing.connect(lambda: self.menus.actions["undo"].setEnabled(True))  # before a slow edit has landed
         bar.speed.setValue(self.runner.speed)
         bar.speed.valueChanged.connect(lambda speed: setattr(self.runner, "speed", speed))
         bar.method.chosen.connect(
@@ -149,7 +150,7 @@ class Workbench(QObject):
         self.window.setWindowTitle(f"{name}{' (not saved)' * session.modified} – priorbench" if name else "priorbench")
         self.menus.refresh(running=self.runner.running, undo=stack.undoText(), redo=stack.redoText())
         self.window.pages.setCurrentWidget(self.space if study and not self.browsing else self.window.start)
-        self.bar.setVisible(bool(study) and not self.browsing and not self.presentation.on)
+        self.bar.setVisible(bool(study) and not self.browsing and not self.presentation.bare)
         self.window.start.back.setVisible(study is not None)
         if study is None or self.browsing:
             return
@@ -171,7 +172,7 @@ class Workbench(QObject):
         if tab is not left:
             left.leave()
             tab.enter()
-        curves = tab.curves and self.session.dataset is not None and not self.presentation.on
+        curves = tab.curves and self.session.dataset is not None and not self.presentation.bare
         self.space.make_room(curves=curves, events=tab.events)
 
     def _offer_tabs(self) -> None:

@@ -6,11 +6,13 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy
 
+from views.theme import theme
 from views.widgets.parts import Slot, button, column, describe, label, row
 
 
 class LessonCard(QFrame):
     advanced = Signal()
+    returned = Signal()
     predicted = Signal(int)
     ended = Signal()
 
@@ -19,13 +21,14 @@ class LessonCard(QFrame):
         self.setProperty("role", "hint")
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Minimum)
         self.title, self.text, self.place = label(role="heading"), label(), label(role="muted", wrap=False)
-        self.text.setStyleSheet("font-size: 10.5pt")
         self.next, self._slot = button("Next", self.advanced.emit), Slot()
+        self.back = button("Back", self.returned.emit, "Read the step before. The model stays as it is")
         self.choices: list[QPushButton] = []
         self._offered: Sequence[str] = ()
-        bottom = row(
-            self.place, None, button("Leave", self.ended.emit, "Leave the lesson, and keep the model"), self.next
-        )
+        leave = button("Leave", self.ended.emit, "Leave the lesson, and keep the model")
+        for each in (leave, self.back, self.next):
+            each.setFixedWidth(self.fontMetrics().horizontalAdvance("Finish") + 18)
+        bottom = row(self.place, None, leave, self.back, self.next, spacing=3)
         self.setLayout(column(self.title, self.text, self._slot, bottom, margin=10))
         self.hide()
 
@@ -33,10 +36,13 @@ class LessonCard(QFrame):
         self, title: str, text: str, place: tuple[int, int], choices: Sequence[str], *, waiting: bool
     ) -> None:
         self.title.setText(title)
+        if self.text.styleSheet() != (size := f"font-size: {13 if theme.large else 10.5}pt"):
+            self.text.setStyleSheet(size)
         self.text.setText(text)
         self.text.setMinimumHeight(0)  # or the height for the width could never fall
         self.text.setMinimumHeight(self.text.heightForWidth(max(self.width() - 24, 200)))
         self.place.setText(f"Step {place[0]} of {place[1]}")
+        self.back.setEnabled(place[0] > 1)
         self.next.setVisible(not choices)
         self.next.setText("Skip" if waiting else "Finish" if place[0] == place[1] else "Next")
         self.next.setFlat(waiting)

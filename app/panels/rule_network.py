@@ -19,7 +19,6 @@ from model.words import count
 from views.rules.network_view import NetworkTools, RuleCanvas
 from views.rules.picture import Marks
 from views.selection import Case, Item
-from views.theme import theme
 
 
 def consultation(panel: RulePanel[Any]) -> Consultation | None:
@@ -108,5 +107,5 @@ class RuleNetworkPanel(RulePanel[RuleCanvas]):
         if seen and case:
             flow = belief(seen, case, self._stepped[2] if update and self._stepped else 0.0)
             marks = replace(flow, deltas=update.deltas if update else None, weakest=weakest)
-        self.widget.dismiss.setVisible(seen is not None and not theme.large)
+        self.widget.dismiss.setVisible(seen is not None and self.tools.isVisible())
         self.editing.draw(self.widget, engine, marks, str(self.tools.focus.key or ""))

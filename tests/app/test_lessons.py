@@ -181,6 +181,21 @@ def test_a_lesson_asks_before_it_replaces_unsaved_work(driver: Driver, reply: QM
     assert (driver.session.project is work, driver.bench.lessons.lesson is None) == (cancelled, cancelled)
 
 
+def test_a_presented_lesson_keeps_its_controls_and_goes_back(driver: Driver) -> None:
+    driver.follow(driver.window.start.lessons, "1-combining")
+    driver.idle()
+    first = text(driver)
+    driver.act("present")
+    driver.tab("Consult")
+    second, project = text(driver), driver.session.project
+    press(driver, "Back")
+    assert text(driver) == first != second
+    press(driver, "Next")
+    assert (text(driver), driver.session.project) == (second, project)
+    press(driver, "Leave")
+    assert not driver.bench.space.tabs.tabBar().isVisible()
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
