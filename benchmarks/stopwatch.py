@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from time import perf_counter, thread_time
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer, qInstallMessageHandler
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QDialog
 
 from app.launch import open_window
 from benchmarks.figures import Figure, duration
@@ -64,13 +64,17 @@ class Stopwatch:
 
         def over() -> object:
             if perf_counter() > end:
-                return running.keys().isdisjoint(("Opening", "Editing", "Saving"))
+                return running.keys().isdisjoint(("Opening", "Adding", "Editing", "Saving"))
             return until() if until else not (running or self.bench.runner.running)
 
         return longest_turn(action, over)
 
     def act(self, name: str) -> Action:
         return self.bench.menus.actions[name].trigger
+
+    def close_dialogs(self) -> None:
+        for dialog in self.window.findChildren(QDialog):
+            dialog.reject()
 
     def run_at_full_speed(self) -> None:
         self.bench.bar.speed.setValue(self.bench.bar.speed.maximum())

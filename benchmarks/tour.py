@@ -45,6 +45,9 @@ def _editing(watch: Stopwatch) -> Tour:
     yield "listing every rule", bench.text.widget.filter.clear
     yield "typing a rule", partial(_type, watch, f"always {term.label} cf 0.1\n")
     yield "undoing the typing", watch.act("undo")
+    yield "completing a name", partial(bench.text.widget.editor.complete, "if ")
+    yield "the form for a rule", watch.act("add rule")
+    yield "closing it", watch.close_dialogs
     yield "the Network tab", partial(bench.show_tab, "Network")
 
 
@@ -106,6 +109,11 @@ def steps(watch: Stopwatch, opening: Action) -> Tour:
     yield "changing the method", partial(bench.bar.method.chosen.emit, Method.REGULARIZED)
     yield "resetting", watch.act("reset")
     path.unlink()
+    if isinstance(session.study, RuleStudy):
+        yield "a new cascade", watch.act("new cascade")
+        yield "growing it", watch.run_at_full_speed
+        yield "pausing it", bench.runner.pause
+        yield from _tabs(watch, "of the cascade")
 
 
 def tour(watch: Stopwatch, opening: Action) -> dict[str, float]:

@@ -6,7 +6,7 @@ from statistics import median
 from time import perf_counter
 
 from PySide6.QtCore import QEventLoop, QPointF
-from PySide6.QtWidgets import QApplication, QDialog
+from PySide6.QtWidgets import QApplication
 
 from benchmarks.figures import Figure, within
 from benchmarks.memory import peak_memory, resident_megabytes
@@ -75,7 +75,7 @@ def _experiments(watch: Stopwatch) -> Iterator[Figure]:
     cancels = [_until_shown(watch, run)]
     times["closing"] = watch.stall(dialog.reject)
     times["a race"] = watch.stall(watch.act("race"), 4, lambda: False)
-    next(each for each in watch.window.findChildren(QDialog) if each.isVisible()).reject()
+    watch.close_dialogs()
     bench.show_tab("Results")
     times["cross-validating"] = watch.stall(validate := bench.results.widget.validate_wanted.emit, 0.5)
     assert "Cross-validating" in running

@@ -44,6 +44,21 @@ def _name_field(table: Table) -> Field:
     return Field("Case", table.case_name, width=12, ranks=ranks)
 
 
+def _answer_field(found: Predictions | None, width: int) -> Field:
+    """Empty until there are answers, so that the other columns need not move for it."""
+    if found is None:
+        return Field("Answer", lambda _: "", width=width)
+    target = found.table.target if found.choice is not None else None
+
+    def colour(case: int) -> str:
+        return theme.colours.error if target and target.text(case) and not found.right[case] else ""
+
+    def text(case: int) -> str:
+        return "✗ " * bool(colour(case)) + found.answer(case)
+
+    return Field("Answer", text, colour=colour, width=width, ranks=partial(_answer_ranks, found))
+
+
 class CasesTab(QWidget):
     def __init__(self) -> None:
         super().__init__()
@@ -64,21 +79,7 @@ class CasesTab(QWidget):
         fields = []
         if table is not None:
             fields = [_name_field(table), *map(_field, table.having(Role.TARGET))]
-            if predictions is not None:
-
-                def colour(case: int) -> str:
-                    known = table.target is not None and predictions.choice is not None and table.target.text(case)
-                    return theme.colours.error if known and not predictions.right[case] else ""
-
-                width = min(max(map(len, (*predictions.classes, "undecided"))), 18) + 2
-                fields.append(
-                    Field(
-                        "Answer",
-                        lambda case: "✗ " * bool(colour(case)) + predictions.answer(case),
-                        colour=colour,
-                        width=width,
-                        ranks=partial(_answer_ranks, predictions),
-                    )
-                )
+            classes = predictions.classes if predictions else (table.target and table.target.values) or ()
+            fields.append(_answer_field(predictions, min(max(map(len, (*classes, "undecided"))), 18) + 2))
             fields += [_field(each) for each in table.columns[:1000] if each.role in (Role.INPUT, Role.IGNORED)]
         self.grid.show_rows(fields, rows)

@@ -123,10 +123,13 @@ class RuleTextPanel(RulePanel[RulesTab]):
         inputs = engine, study.draft
         found = self.prepare("text", None, inputs, lambda _: (inputs, rule_edits.rule_text(study, engine.base)))
         current = found is not None and found[0] == inputs
+        whole = True
         if found is None or (current and not self.session.busy):
-            editor.show_text(found[1] if found else "")
-        editor.setReadOnly(not (current or (study.draft and study.draft.text == editor.toPlainText())))
-        return found[1] if found else None
+            whole = editor.show_text(found[1] if found else "")
+        if not whole:
+            self.session.changed.emit()
+        editor.setReadOnly(not (whole and (current or (study.draft and study.draft.text == editor.toPlainText()))))
+        return found[1] if found and whole else None
 
     def _show_table(self, uses: Mapping[str, RuleUse]) -> None:
         engine, wanted = self.engine, self.widget.filter.text().strip()

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 
+import pytest
 from driver import LEFT, PLAIN, Driver
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
 from PySide6.QtGui import QContextMenuEvent, QKeySequence
@@ -24,17 +25,18 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from app.session import MANY_RULES
 from model.catalogue import SAMPLES
+from model.lessons import bundled_lessons
 from model.project import study_edits
 from model.project.archive import read_project, write_project
 from model.project.study import CascadeStudy, RuleStudy
+from views.experiments import ExperimentsDialog
 from views.selection import Item
 from views.widgets.canvas import Canvas
 
-ACTIONS = int(os.environ.get("MONKEY_ACTIONS", "300"))
+ACTIONS = int(os.environ.get("MONKEY_ACTIONS", "200"))
 SEED = int(os.environ.get("MONKEY_SEED", "0"))
-# Experiments start processes, and a new theme restyles every window that earlier tests left behind.
-SKIPPED = ("quit", "experiments", "system", "light", "dark", "present")
 FILES = ("zoo.csv", "zoo.rules", "promoters.rules", "vowels-children.csv", "spirals.csv")
 KEYS = ("Left", "Right", "Up", "Down", "Shift+Down", "Return", "Escape", "Delete", ".", ",", "+", "-", "0")
 TYPED = ("if hair then mammal cf 0.4\n", "if fins then swims\nif swims then fish\n", "threshold 0.2\n", "if (", "#")
@@ -43,11 +45,11 @@ TYPED = ("if hair then mammal cf 0.4\n", "if fins then swims\nif swims then fish
 class Monkey:
     """The seed fixes the choices. When jobs land is left to chance, as it is for a user."""
 
-    def __init__(self, driver: Driver, seed: int) -> None:
+    def __init__(self, driver: Driver, seed: int, patch: pytest.MonkeyPatch) -> None:
         self.window, self.bench, self.session = driver.window, driver.bench, driver.session
-        self.random = random.Random(seed)
+        self.random, self.patch = random.Random(seed), patch
         self.log: deque[str] = deque(maxlen=25)
-        self.moves: dict[Callable[[], object], int] = {
+        self.moves: dict[Callable[[], object], float] = {
             self.menu: 20,
             self.control: 20,
             self.canvas: 12,
@@ -61,6 +63,10 @@ class Monkey:
             self.offer: 3,
             self.open: 3,
             self.remove: 1,
+            self.lesson: 3,
+            self.present: 2,
+            self.experiment: 0.5,
+            self.resize: 1,
         }
 
     def play(self, actions: int) -> None:
@@ -104,7 +110,7 @@ class Monkey:
 
     def menu(self) -> None:
         actions = self.bench.menus.actions
-        name = self.random.choice([name for name in actions if actions[name].isEnabled() and name not in SKIPPED])
+        name = self.random.choice([name for name in actions if actions[name].isEnabled() and name != "quit"])
         self.log[-1] += f" {name}"
         actions[name].trigger()
 
@@ -193,9 +199,42 @@ class Monkey:
         id_ = self.random.choice([*self.session.project.studies, *self.session.project.datasets])
         self.session.apply("Remove", lambda project: study_edits.remove(project, id_), rewind=False)
 
+    def lesson(self) -> None:
+        if self.bench.lessons.widget.isVisible():
+            self.control(self.bench.lessons.widget)
+        else:
+            self.window.start.lesson_wanted.emit(self.random.choice(list(bundled_lessons())))
 
-def test_random_use_raises_nothing_and_leaves_a_project_that_saves(driver: Driver, tmp_path: Path) -> None:
-    monkey = Monkey(driver, SEED)
+    def present(self) -> None:
+        """A new theme, or presentation mode and its keys."""
+        if self.bench.presentation.on:
+            key = QKeySequence(self.random.choice(["Space", "S", "N", "C", "R", "PgUp", "Q"]))[0]
+            QTest.keyClick(self.window, key.key())
+        else:
+            self.bench.menus.actions[self.random.choice(["present", "dark", "light", "system"])].trigger()
+
+    def experiment(self) -> None:
+        """Start a quick one. Later moves cancel it, or close it while it runs."""
+        self.bench.menus.actions["experiments"].trigger()
+        while "Loading" in self.session.jobs.running:
+            QTest.qWait(5)
+        for dialog in self.dialogs():
+            if isinstance(dialog, ExperimentsDialog):
+                dialog.list.setCurrentRow(self.random.randrange(dialog.list.count()))
+                dialog.quick.setChecked(True)
+                dialog.run.click()
+
+    def resize(self) -> None:
+        """Treat every study as large, with its edits and layouts on workers, or go back."""
+        self.patch.setattr("app.session.MANY_RULES", self.random.choice([-1, MANY_RULES]))
+
+
+def test_random_use_raises_nothing_and_leaves_a_project_that_saves(
+    driver: Driver, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    if "MONKEY_ACTIONS" not in os.environ:  # Worker processes take many seconds to start.
+        monkeypatch.setattr("app.experiments.run_trials", lambda trials, **_: (each() for each in trials[:1]))
+    monkey = Monkey(driver, SEED, monkeypatch)
     try:
         monkey.play(ACTIONS)
     finally:

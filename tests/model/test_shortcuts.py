@@ -10,6 +10,7 @@ from model.rapture import kernels
 from model.rapture.engine import Engine
 from model.rapture.findings import findings_matrix
 from model.rapture.measures import Effects
+from model.rapture.rescoring import rescored
 from model.samples import add_sample, sample_rules, sample_table
 from model.threads import one_blas_thread
 
@@ -36,6 +37,17 @@ def test_a_sweep_agrees_with_scoring_every_case_afresh(name: str) -> None:
     for rule in range(len(engine.cf)):
         afresh = [engine.with_cf(rule, cf).predict(table).accuracy for cf in settings]
         assert effects.accuracies(rule, settings) == pytest.approx(afresh)
+
+
+@pytest.mark.parametrize("softened", [False, True])
+def test_rescoring_after_each_edit_gives_the_very_same_scores(softened: bool) -> None:
+    table = sample_table("promoters")
+    engine, rng = Engine.of(sample_rules("promoters", softened=softened), table), np.random.default_rng(0)
+    for rule in rng.integers(len(engine.cf), size=40).repeat(2):
+        engine = engine.with_cf(rule, rng.uniform(-1, 1))
+        quick, afresh = rescored(engine, table), engine.predict(table)
+        assert np.array_equal(quick.scores, afresh.scores)
+        assert np.array_equal(quick.choice, afresh.choice)
 
 
 def test_a_sweep_of_the_loss_agrees_with_the_whole_loss() -> None:

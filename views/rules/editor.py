@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import starmap
+from itertools import starmap, takewhile
 
 from PySide6.QtCore import QEvent, QRectF, QStringListModel, Qt, QTimer, Signal
 from PySide6.QtGui import (
@@ -38,6 +38,8 @@ if season = summer then flu cf -0.3
 
 The CF runs from -1 (certainly not) to 1 (certainly).
 Tab completes a name, and Ctrl+Space lists the names."""
+MOST_LINES = 1000  # that are put in at once
+_REWRITTEN = re.compile(r"[\r\xa0\u2028\u2029\ufdd0\ufdd1]")  # by Qt, which would give back another text
 
 
 @dataclass(frozen=True)
@@ -76,12 +78,25 @@ def _format(start: int, length: int, colour: str) -> QTextLayout.FormatRange:
     return part
 
 
+def _underlined(colour: str) -> QTextCharFormat:
+    style = QTextCharFormat()
+    style.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
+    style.setUnderlineColor(QColor(colour))
+    style.setBackground(faded(colour, 0.14))
+    return style
+
+
 def _visible_blocks(editor: QPlainTextEdit) -> Iterator[tuple[QTextBlock, int]]:
     """Each with its top."""
     block = editor.firstVisibleBlock()
     while block.isValid() and (top := editor.cursorRect(QTextCursor(block)).top()) < editor.height():
         yield block, top
         block = block.next()
+
+
+def _alike(one: Sequence[str], other: Sequence[str]) -> int:
+    """How many lines both begin with."""
+    return sum(takewhile(bool, map(str.__eq__, one, other)))
 
 
 def _units(text: str, index: int) -> int:
@@ -166,17 +181,35 @@ class RuleEditor(QPlainTextEdit):
             self._pause.stop()
             self.typed.emit(self.toPlainText())
 
-    def show_text(self, text: str) -> None:
-        if self._pause.isActive() or text == self.toPlainText():
-            return
+    def show_text(self, text: str) -> bool:
+        """Whether it is all there. A long text takes several calls."""
+        if self._pause.isActive() or text == (old := self.toPlainText()):
+            return True
         position, scroll = self.textCursor().position(), self.verticalScrollBar().value()
         self._setting = True
-        self.setPlainText(text)
+        if text.count("\n") < MOST_LINES or _REWRITTEN.search(text):
+            self.setPlainText(text)
+            whole = True
+        else:
+            whole = self._mend(old.splitlines(keepends=True), text.splitlines(keepends=True))
         self._setting, self._marked = False, None
         cursor = self.textCursor()
         cursor.setPosition(min(position, self.document().characterCount() - 1))
         self.setTextCursor(cursor)
         self.verticalScrollBar().setValue(scroll)
+        return whole
+
+    def _mend(self, old: list[str], new: list[str]) -> bool:
+        """Replace the first of the lines that differ. Returns whether that was all of them."""
+        first = _alike(old, new)
+        last = _alike(old[first:][::-1], new[first:][::-1])
+        going, coming = old[first : len(old) - last], new[first : len(new) - last]
+        before, gone = "".join(old[:first]), "".join(going[:MOST_LINES])
+        cursor = QTextCursor(self.document())
+        cursor.setPosition(start := _units(before, len(before)))
+        cursor.setPosition(start + _units(gone, len(gone)), QTextCursor.MoveMode.KeepAnchor)
+        cursor.insertText("".join(coming[:MOST_LINES]))
+        return max(len(going), len(coming)) <= MOST_LINES
 
     def go_to(self, line: int) -> None:
         self.setTextCursor(QTextCursor(self.document().findBlockByNumber(max(line - 1, 0))))
@@ -186,14 +219,11 @@ class RuleEditor(QPlainTextEdit):
         if (key := (marks, selected_line, self.document().revision(), theme.colours)) == self._marked:
             return
         self._marks, self._marked, selections = marks, key, []
+        styles = {error: _underlined(theme.colours.error if error else theme.colours.muted) for error in (True, False)}
         for mark in marks[:200]:
             block = self.document().findBlockByNumber(mark.line - 1)
             if block.isValid():
-                style = QTextCharFormat()
-                style.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
-                style.setUnderlineColor(QColor(colour := theme.colours.error if mark.error else theme.colours.muted))
-                style.setBackground(faded(colour, 0.14))
-                selections.append(self._selection(block.position(), *_span(block.text(), mark), style))
+                selections.append(self._selection(block.position(), *_span(block.text(), mark), styles[mark.error]))
         if (block := self.document().findBlockByNumber(selected_line - 1)).isValid():
             style = QTextCharFormat()
             style.setBackground(faded(theme.colours.accent, 0.12))
@@ -285,7 +315,7 @@ class RuleEditor(QPlainTextEdit):
 
 def _span(text: str, mark: Mark) -> tuple[int, int]:
     """The word at fault, or else the whole line."""
-    found = tokens(text[:2000])
+    found = tokens(text[:2000]) if mark.word or mark.column else []
     named = [t for t in found if mark.word and t[0].strip('"').casefold() == mark.word.casefold()]
     at = [t for t in found if mark.column and t.end() >= mark.column] or (found[-1:] if mark.column else [])
     start, end = next((token.span() for token in (*named, *at)), (0, len(text)))

@@ -29,6 +29,8 @@ class RulesTab(QWidget):
         self.table = Grid("Rule table", NO_RULES)
         self.problems = QListWidget()
         self.problems.setWordWrap(True)
+        self.problems.setLayoutMode(QListWidget.LayoutMode.Batched)
+        self.problems.setBatchSize(30)
         self.problems.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.problems.setAccessibleName("Problems")
         self.filter = QLineEdit(placeholderText="Filter the table", clearButtonEnabled=True)
@@ -52,10 +54,10 @@ class RulesTab(QWidget):
         if marks != self._marks:
             self._marks = marks
             self.problems.clear()
-            for mark in marks[:200]:
-                item = QListWidgetItem(f"{f'Line {mark.line}: ' * bool(mark.line)}{mark.text}", self.problems)
+            self.problems.addItems([f"{f'Line {mark.line}: ' * bool(mark.line)}{mark.text}" for mark in marks[:200]])
+            for index, mark in enumerate(marks[:200]):
                 if mark.error:
-                    item.setForeground(QColor(theme.colours.error))
+                    self.problems.item(index).setForeground(QColor(theme.colours.error))
             if not marks:
                 QListWidgetItem("No problems found.", self.problems).setFlags(Qt.ItemFlag.NoItemFlags)
 
