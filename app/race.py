@@ -1,5 +1,6 @@
 """A race: two runs kept at the same epoch. It changes nothing in the project."""
 
+from functools import partial
 from threading import Lock
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
@@ -7,12 +8,17 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QTimer
 
 from app.training import BATCH_SECONDS, CASCADE_FACTOR, SPEEDS
+from model.progress import Progress
 from model.project.run import Run
 from model.project.study import CascadeStudy, Frame, Study
+from views.frames import FramePainter
 from views.race import RaceDialog
+from views.widgets.canvas import Message, Picture
 
 if TYPE_CHECKING:
     from app.workbench import Workbench
+
+_Leg = tuple[list[Frame[Any]], Picture]  # one racer's new frames, and its picture after them
 
 
 class Race:
@@ -20,9 +26,8 @@ class Race:
         self.jobs, self.runs = bench.session.jobs, [run for _, run in racers]
         self._turn = Lock()  # A dropped batch may still be finishing with the runs.
         self.frames: list[list[Frame[Any]]] = [[study.last] for study, _ in racers]
-        self.dialog = RaceDialog(
-            bench.window, [study.name for study, _ in racers], [each[0] for each in self.frames], len(SPEEDS)
-        )
+        self._painters, self._drawn = [FramePainter(frames[0]) for frames in self.frames], False
+        self.dialog = RaceDialog(bench.window, [study.name for study, _ in racers], len(SPEEDS))
         self._factor = CASCADE_FACTOR if isinstance(racers[0][0], CascadeStudy) else 1
         self._job, self._epoch, self._time = f"race {id(self)}", 0.0, perf_counter()
         self._timer = QTimer(self.dialog, interval=40)
@@ -38,7 +43,8 @@ class Race:
         self.frames = [frames[:1] for frames in self.frames]
         self._epoch, self._time = 0.0, perf_counter()
         self.dialog.pause.setChecked(False)
-        self.dialog.show_runs(self.frames)
+        self._drawn = False
+        self.dialog.show_runs(self.frames, [Message("")] * len(self.frames))
         self._timer.start()
 
     def _stop(self) -> None:
@@ -49,24 +55,27 @@ class Race:
         elapsed, self._time = perf_counter() - self._time, perf_counter()
         lasts = [frames[-1] for frames in self.frames]
         going = [last.state.epoch for last in lasts if not last.state.done]
-        if not going:
+        if not going and self._drawn:
             self._timer.stop()
         elif not self.dialog.pause.isChecked() and self._job not in self.jobs.running:
             goal = self._epoch = min(
-                self._epoch + elapsed * SPEEDS[self.dialog.speed.value()] * self._factor, min(going) + 60
+                self._epoch + elapsed * SPEEDS[self.dialog.speed.value()] * self._factor, min(going, default=0) + 60
             )
+            self.jobs.run(self._job, partial(self._advance, lasts, goal if self._drawn else 0), self._land)
 
-            def work(_progress: object) -> list[list[Frame[Any]]]:
-                with self._turn:
-                    return [
-                        run.advance(last, goal - last.state.epoch, BATCH_SECONDS)
-                        for run, last in zip(self.runs, lasts, strict=True)
-                    ]
+    def _advance(self, lasts: list[Frame[Any]], goal: float, progress: Progress) -> list[_Leg]:
+        """On the worker, which also lays out the pictures."""
+        legs = []
+        with self._turn:
+            for run, painter, last in zip(self.runs, self._painters, lasts, strict=True):
+                progress(0)
+                batch = run.advance(last, goal - last.state.epoch, BATCH_SECONDS)
+                legs.append((batch, painter.picture(batch[-1] if batch else last)))
+        return legs
 
-            self.jobs.run(self._job, work, self._land)
-
-    def _land(self, batches: list[list[Frame[Any]]]) -> None:
-        for frames, batch in zip(self.frames, batches, strict=True):
+    def _land(self, legs: list[_Leg]) -> None:
+        for frames, (batch, _) in zip(self.frames, legs, strict=True):
             frames.extend(batch)
-        if any(batches):
-            self.dialog.show_runs(self.frames)
+        if not self._drawn or any(batch for batch, _ in legs):
+            self._drawn = True
+            self.dialog.show_runs(self.frames, [picture for _, picture in legs])

@@ -13,6 +13,7 @@ from benchmarks.memory import peak_memory, resident_megabytes
 from benchmarks.stopwatch import STALL, Action, Stopwatch, seconds, stalls, stopwatch
 from benchmarks.tour import generated, sample, tour
 from model import catalogue
+from model.method import Method
 from model.project import study_edits
 from views.experiments import ExperimentsDialog
 from views.selection import Item
@@ -111,7 +112,7 @@ def cases() -> Iterator[Figure]:
         yield peak_memory(name, 2000)
 
 
-def long_run(watch: Stopwatch, name: str, minutes: float) -> Iterator[Figure]:
+def _long_run(watch: Stopwatch, name: str, minutes: float) -> Iterator[Figure]:
     """At full speed, watched and autosaved. Flat is a rise of less than a tenth from its first half to its second."""
     watch.run_at_full_speed()
     sizes, times = [], {}
@@ -126,7 +127,11 @@ def long_run(watch: Stopwatch, name: str, minutes: float) -> Iterator[Figure]:
 
 
 def history(minutes: float) -> Iterator[Figure]:
+    """A cascade, whose run can be made to last and whose frames are the largest."""
     with stopwatch() as watch:
-        watch.stall(generated(watch, 10_000, 2000))
-        watch.stall(partial(watch.bench.network.do, "Set", study_edits.configure, upstart=False))
-        yield from long_run(watch, "10,000 rules", minutes)
+        watch.stall(generated(watch, 1000, 50_000))
+        watch.stall(watch.act("new cascade"))
+        watch.stall(
+            partial(watch.bench.cascade.do, "Set", study_edits.configure, method=Method.PAPER, max_recruits=999)
+        )
+        yield from _long_run(watch, "a cascade on 50,000 cases", minutes)

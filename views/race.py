@@ -8,8 +8,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QDialog, QSizePolicy, QSlider, QWidget
 
 from model.project.study import Frame, approximates, status
-from views.frames import FramePainter
-from views.widgets.canvas import Canvas
+from views.widgets.canvas import Canvas, Picture
 from views.widgets.chart import Chart, Series
 from views.widgets.parts import button, column, describe, label, row
 
@@ -19,11 +18,11 @@ Frames = Sequence[Frame[Any]]
 class RaceDialog(QDialog):
     again_wanted = Signal()
 
-    def __init__(self, parent: QWidget, names: Sequence[str], firsts: Frames, speeds: int) -> None:
+    def __init__(self, parent: QWidget, names: Sequence[str], speeds: int) -> None:
         super().__init__(parent)
         self.setWindowTitle("Race: the same cases and seed, with and without prior knowledge")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._names, self._painters = names, [FramePainter(first) for first in firsts]
+        self._names = names
         self.canvases, self.states = [Canvas(name) for name in names], [label(role="muted") for _ in names]
         self.chart, self.speed = Canvas("Both runs' accuracy"), QSlider(Qt.Orientation.Horizontal)
         self.chart.setFixedHeight(210)
@@ -49,14 +48,14 @@ class RaceDialog(QDialog):
         self.setLayout(column(lanes, self.chart, controls, margin=10))
         self.resize(parent.size() - QSize(60, 60))
 
-    def show_runs(self, runs: Sequence[Frames]) -> None:
+    def show_runs(self, runs: Sequence[Frames], pictures: Sequence[Picture]) -> None:
         held, series = not np.isnan(runs[0][0].held_out), []
         measure, scale, unit = ("R²", 1, "R²") if approximates(runs[0][0]) else ("accuracy", 100, "%")
         self.pause.setEnabled(not all(frames[-1].state.done for frames in runs))
-        for name, frames, painter, canvas, state in zip(
-            self._names, runs, self._painters, self.canvases, self.states, strict=True
+        for name, frames, picture, canvas, state in zip(
+            self._names, runs, pictures, self.canvases, self.states, strict=True
         ):
-            canvas.show_picture(painter.picture(frames[-1]))
+            canvas.show_picture(picture)
             state.setText(status(frames[-1]))
             some = [*frames[:: len(frames) // 400 + 1], frames[-1]]
             epochs, shares = np.array([(f.state.epoch, f.held_out if held else f.training) for f in some], float).T

@@ -163,11 +163,18 @@ class RuleEditing(RulePanel[QWidget]):
             self.session.apply("Add rule", change, then=select)
 
     def add_by_form(self) -> None:
-        base = self.engine.network.base
-        form = RuleForm(self.widget, premise_choices(base, self.table), completions("if x then", base, self.table))
-        form.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        form.accepted.connect(lambda: self._add(form.rule))
-        form.open()
+        base, table, current = self.engine.network.base, self.table, self.session.current
+
+        def show(choices: tuple[list[str], list[str]]) -> None:
+            if self.session.current == current and isinstance(self.session.study, self.kinds):
+                form = RuleForm(self.widget, *choices)
+                form.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+                form.accepted.connect(lambda: self._add(form.rule))
+                form.open()
+
+        self.session.jobs.run(
+            "Listing conditions", lambda _: (premise_choices(base, table), completions("if x then", base, table)), show
+        )
 
     def _join(self, source: str, target: str) -> None:
         nodes = self.engine.network.by_key
