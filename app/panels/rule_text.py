@@ -128,7 +128,8 @@ class RuleTextPanel(RulePanel[RulesTab]):
             whole = editor.show_text(found[1] if found else "")
         if not whole:
             self.session.changed.emit()
-        editor.setReadOnly(not (whole and (current or (study.draft and study.draft.text == editor.toPlainText()))))
+        own = editor.is_typing or self.session.busy or (study.draft and study.draft.text == editor.toPlainText())
+        editor.setReadOnly(not (whole and (current or own)))
         return found[1] if found and whole else None
 
     def _show_table(self, uses: Mapping[str, RuleUse]) -> None:

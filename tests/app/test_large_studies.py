@@ -75,6 +75,18 @@ def test_an_edit_does_not_land_in_the_next_project(large: Driver) -> None:
     assert large.session.project is empty
 
 
+def test_typing_goes_on_while_earlier_typing_lands(large: Driver) -> None:
+    large.tab("Rules")
+    editor = large.bench.text.widget.editor
+    editor.setFocus()
+    large.keys("Ctrl+End")
+    with behind_a_slow_edit(large):
+        editor.insertPlainText("if milk then mammal cf 0.9\n")
+        editor.flush()
+    large.write("if feathers then bird cf 0.8\n")
+    assert [rule.cf for rule in large.rules.values()][-2:] == [0.9, 0.8]
+
+
 def test_a_long_text_arrives_whole_and_follows_edits_and_undo(driver: Driver, tmp_path: Path) -> None:
     path = tmp_path / "long.rules"
     path.write_text("".join(f"if f{n % 50} then c{n % 3} cf 0.1  # 🦉 {n}\n" for n in range(MOST_LINES + 200)), "utf-8")

@@ -175,15 +175,19 @@ class RuleEditor(QPlainTextEdit):
             self._pause.start()
             self.typing.emit()
 
+    @property
+    def is_typing(self) -> bool:
+        return self._pause.isActive()
+
     def flush(self) -> None:
         """Hand over any typing that is still waiting for its pause."""
-        if self._pause.isActive():
+        if self.is_typing:
             self._pause.stop()
             self.typed.emit(self.toPlainText())
 
     def show_text(self, text: str) -> bool:
         """Whether it is all there. A long text takes several calls."""
-        if self._pause.isActive() or text == (old := self.toPlainText()):
+        if self.is_typing or text == (old := self.toPlainText()):
             return True
         position, scroll = self.textCursor().position(), self.verticalScrollBar().value()
         self._setting = True
