@@ -117,9 +117,7 @@ class CascadeInspectorPanel(Panel[CascadeInspector]):
         names = cascade.row_names()[: unit.first]
         if unit.source is None:
             regions = (
-                [Regions("What it responds to", view.rows(plane, view.path)[unit.first : unit.end], unit=True)]
-                if plane
-                else []
+                [Regions("What it responds to", view.response(plane, view.path, unit), unit=True)] if plane else []
             )
             self._show(
                 f"Unit {index + 1}, a sigmoid",

@@ -129,7 +129,7 @@ def source_regions(view: CascadeView) -> list[Regions]:
     scale = source.scale if isinstance(source, Cascade) else None
     classes, (mean, spread) = () if scale else source.outputs, scale or (0, 1)
     own = source.forward(own_inputs(top, index, plane.points))[0]
-    wired = view.rows(plane)[top.units[index].first : top.units[index].end]
+    wired = view.response(plane, (), top.units[index])
     return [
         Regions(f"{source.name} as it was trained", own * spread + mean, classes),
         Regions(f"{source.name} as wired in", wired * spread + mean, classes),

@@ -16,6 +16,7 @@ from views.cascade.regions import Panel, response_image
 from views.theme import Colours, theme
 
 MOST_CELLS = 6_000_000  # of a plane's activations; past this, no regions are drawn
+_PART = 500_000  # of them that are worked out at once
 
 
 class CascadeView:
@@ -32,6 +33,12 @@ class CascadeView:
     def _follow(self) -> None:
         if self._study != self.session.current:
             self._study, self._path, self.axes = self.session.current, (), None
+            self._forget()
+
+    def _forget(self) -> None:
+        self._plane = None
+        self._rows.cache_clear()
+        self._thumbnail.cache_clear()
 
     @property
     def state(self) -> CascadeState:
@@ -83,6 +90,7 @@ class CascadeView:
         case = self.session.case.table if self.session.case else None
         key = (id(shape.inputs), x, y, dataset, case)
         if self._plane is None or self._plane[0] != key:
+            self._forget()
             self._plane = key, Plane(shape.inputs, x or 0, y, dataset.training, case)
         return self._plane[1] if self._compiled(self._plane[1]) else None
 
@@ -95,21 +103,30 @@ class CascadeView:
         )
 
     def _compute_rows(self, plane: Plane, path: Path, _units: tuple[Unit, ...]) -> Floats:
-        source, inputs = along(self.state.shape, path)[-1], inputs_within(self.state.shape, path, plane.points)
+        """Of the units only. Those of the inputs may be many, so the plane is taken a part at a time."""
+        top = self.state.shape
+        source = along(top, path)[-1]
         assert isinstance(source, Cascade)
-        return source.rows(inputs)[0]
+        if not source.units:
+            return np.empty((0, plane.points.shape[1]), np.float32)
+        parts = (np.ascontiguousarray(part) for part in np.array_split(plane.points, 1 + plane.points.size // _PART, 1))
+        return np.hstack(
+            [source.rows(inputs_within(top, path, part))[0][1 + len(source.inputs) :].copy() for part in parts]
+        )
 
-    def rows(self, plane: Plane, path: Path = ()) -> Floats:
-        """The activations, over the plane, of the cascade at `path`. They change only with a recruit."""
-        return self._rows(plane, path, self.state.shape.units)
+    def response(self, plane: Plane, path: Path, unit: Unit) -> Floats:
+        """The outputs, over the plane, of a unit of the cascade at `path`. They change only with a recruit."""
+        first = 1 + len(along(self.state.shape, path)[-1].inputs)
+        return self._rows(plane, path, self.state.shape.units)[unit.first - first : unit.end - first]
 
     def regions(self, plane: Plane, title: str) -> Panel:
         shape = self.state.shape
-        net = self.state.weights @ self.rows(plane)
+        bias, inputs, units = np.split(self.state.weights, [1, 1 + len(shape.inputs)], axis=1)
+        net = bias + inputs @ plane.points + units @ self._rows(plane, (), shape.units)
         return Panel(title, net * shape.scale[1] + shape.scale[0]) if shape.scale else Panel(title, net, shape.outputs)
 
     def _compute_thumbnail(self, plane: Plane, path: Path, unit: Unit, _colours: Colours) -> QImage:
-        return response_image(self.rows(plane, path)[unit.first : unit.end])
+        return response_image(self.response(plane, path, unit))
 
     def thumbnails(self, cascade: Cascade) -> dict[int, QImage]:
         plane = self.plane
