@@ -229,17 +229,6 @@ class Session(QObject):
     def end_gesture(self) -> None:
         self.in_turn(partial(setattr, self, "_gesture", None))
 
-    def add(self, text: str, make: Callable[[Project], tuple[Project, str]]) -> bool:
-        """Add a study, and show it."""
-        self.editing.emit()
-        try:
-            project, id_ = make(self.project)
-        except InputError as error:
-            self.refused.emit(str(error))
-            return False
-        self.commit(text, project, current=id_)
-        return True
-
     def switch_to(self, id_: str) -> None:
         if id_ != self.current:
             self.show_project(self.project, id_)

@@ -256,10 +256,10 @@ class Workbench(QObject):
         self.window.start.show_recent(self.window.recent)
 
     def new_kbann(self) -> None:
-        self.session.add("New KBANN", partial(comparing.kbann_of, id_=self.session.current))
+        self.opening.add("New KBANN", partial(comparing.kbann_of, id_=self.session.current))
 
     def new_cf_kbann(self) -> None:
-        self.session.add("New CF-KBANN", partial(comparing.cf_kbann_of, id_=self.session.current))
+        self.opening.add("New CF-KBANN", partial(comparing.cf_kbann_of, id_=self.session.current))
 
     def show_experiments(self) -> None:
         from app.experiments import Experiments, load_experiments  # noqa: PLC0415 (rarely needed)

@@ -51,7 +51,7 @@ class Opening:
     def __init__(self, bench: "Workbench") -> None:
         self.bench, self.session, self.window = bench, bench.session, bench.window
         self._importing = Importing(bench)
-        self._add, self.refuse = self._importing.add, self._importing.refuse
+        self.add, self.refuse = self._importing.add, self._importing.refuse
         self.case_files: set[Path] = set()  # those that were read, which no export may replace
 
     def _may_discard(self) -> bool:
@@ -75,7 +75,7 @@ class Opening:
         def show(made: tuple[Project, str]) -> None:
             self.bench.text.widget.editor.flush()
             if session.modified or session.path:
-                self._add("Open sample", make)
+                self.add("Open sample", make)
             else:
                 self._start(*made)
 
@@ -100,7 +100,7 @@ class Opening:
 
     def new_rules(self, data: str = "") -> None:
         settings, data = RaptureSettings(method=Method.REGULARIZED), data if self.bench.browsing else self._data(data)
-        self._add(
+        self.add(
             "New rule base",
             lambda project: rule_edits.new_rule_study(project, "New rules", RuleBase(), data, settings),
             "Rules",
@@ -109,12 +109,12 @@ class Opening:
 
     def new_cascade(self, data: str = "") -> None:
         settings, data = CascadeSettings(method=Method.REGULARIZED), self._data(data)
-        self._add("New cascade", lambda project: study_edits.new_cascade_study(project, "New cascade", data, settings))
+        self.add("New cascade", lambda project: study_edits.new_cascade_study(project, "New cascade", data, settings))
 
     def draw(self) -> None:
         dialog = DrawingDialog(self.window)
         grow = partial(adding.cascade_on, method=Method.PAPER, share=0)
-        dialog.accepted.connect(lambda: self._add("Draw cases", partial(grow, table=dialog.table), "Regions"))
+        dialog.accepted.connect(lambda: self.add("Draw cases", partial(grow, table=dialog.table), "Regions"))
         dialog.open()
 
     def choose(self) -> None:
@@ -143,7 +143,9 @@ class Opening:
         """On the worker. Gives what is left to do on the GUI thread."""
         suffix = path.suffix.lower()
         if suffix == SUFFIX:
-            return partial(self._open_project, path, *read_project(path))
+            project, current = read_project(path)
+            project.divide_cases()
+            return partial(self._open_project, path, project, current)
         if suffix == ".lesson":
             lesson = read_lesson(path)
             return lambda _: self.bench.lessons.begin(lesson, path.parent)
@@ -167,7 +169,7 @@ class Opening:
             then()
 
     def _open_cascade(self, name: str, cascade: Cascade, then: Done) -> None:
-        self._add("Open cascade", partial(adding.opened_cascade, name=name, cascade=cascade, data=self._data("")))
+        self.add("Open cascade", partial(adding.opened_cascade, name=name, cascade=cascade, data=self._data("")))
         then()
 
     def paste(self) -> None:

@@ -26,6 +26,12 @@ def _lock(path: Path) -> QLockFile | None:
     return lock if lock.tryLock(0) else None
 
 
+def _read(path: Path) -> tuple[Project, str, Origin | None]:
+    found = read_with_origin(path)
+    found[0].divide_cases()
+    return found
+
+
 class Recovery:
     def __init__(self, session: Session, window: QWidget, folder: Path) -> None:
         self.session, self.window = session, window
@@ -108,7 +114,7 @@ class Recovery:
 
         def answered() -> None:
             if box.clickedButton() is recover:
-                self.session.jobs.run("Recovering", lambda _: read_with_origin(path), recovered, refuse)
+                self.session.jobs.run("Recovering", lambda _: _read(path), recovered, refuse)
                 return
             if box.clickedButton() is discard:
                 path.unlink(missing_ok=True)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog
 from app.files.dialogs import Button, ask, ask_to_save, wait_for
 from app.files.recovery import Recovery
 from app.folders import data_folder
-from app.session import Session
+from app.session import EDITING, Session
 from model.errors import InputError
 from model.project.archive import SUFFIX, write_project
 from views.widgets.parts import message
@@ -37,8 +37,8 @@ class Saving:
         """The project has just been read from `path`, or written to it."""
         self.recovery.stamp = _changed_at(path)
 
-    def _finish_saving(self, jobs: tuple[str, ...] = ("Saving",)) -> None:
-        """Saves take turns, and none lands after its project has given way to another."""
+    def _finish_saving(self, jobs: tuple[str, ...] = ("Saving", EDITING)) -> None:
+        """Saves take turns and follow earlier edits, and none lands after its project has given way to another."""
         while any(name.startswith(jobs) for name in self.session.jobs.running):
             QCoreApplication.processEvents(_WAITING)
 
@@ -81,7 +81,7 @@ class Saving:
 
     def may_discard(self) -> bool:
         """Whether the open project may give way: it is saved, or the user lets it go."""
-        self._finish_saving(("Saving", "Writing"))  # Closing would cut an export short.
+        self._finish_saving(("Saving", EDITING, "Writing"))  # Closing would cut an export short.
         session = self.session
         if not session.modified or not (session.project.studies or session.project.datasets or session.path):
             return True

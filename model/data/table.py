@@ -48,11 +48,13 @@ class Column:
     def known(self) -> Mask:
         return ~np.isnan(self.cells) if self.numeric else self.cells >= 0
 
-    @cached_property
+    @property
     def categorical(self) -> Column:
         """This column with each distinct number as a category."""
-        if not self.numeric:
-            return self
+        return self._as_categories if self.numeric else self  # Cached, `self` would be a cycle, and slow to be freed.
+
+    @cached_property
+    def _as_categories(self) -> Column:
         distinct = np.unique(self.cells[self.known])
         codes = np.where(self.known, np.searchsorted(distinct, self.cells), -1)
         return replace(self, cells=codes, values=tuple(map(exact, distinct)))
@@ -239,13 +241,18 @@ class Table:
         whole = (self, rows) if self.whole is None else (self.whole[0], self.whole[1][rows])
         return Table(tuple(column.take(rows) for column in self.columns), self.name, whole, self.named)
 
-    @cached_property
+    @property
     def labelled(self) -> Table:
         """The cases whose class is known."""
+        return self._with_class or self
+
+    @cached_property
+    def _with_class(self) -> Table | None:
+        """None for all of them: a table that held itself would outlive its last user."""
         known = (self.target or self.labels).known
         if not known.any():
             raise InputError("No case has a class.")
-        return self if known.all() else self.take(np.flatnonzero(known))
+        return None if known.all() else self.take(np.flatnonzero(known))
 
     @property
     def unlabelled(self) -> Table:

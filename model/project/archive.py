@@ -34,6 +34,7 @@ FORMAT = "priorbench project"
 VERSION = 1
 MAX_NUMBERS = 1_500_000_000  # bytes, unpacked
 MAX_RECORDS = 200_000_000
+_PART = 4_000_000  # bytes read at once; a larger copy would hold up the other threads
 _DAMAGE = (
     *(ValueError, TypeError, LookupError, AttributeError, ArithmeticError, EOFError, RuntimeError),
     *(zipfile.BadZipFile, zlib.error, msgspec.MsgspecError),
@@ -61,30 +62,35 @@ def write_project(
     encoder, content = Encoder(), io.BytesIO()
     encoder.encode(project)
     records = msgspec.json.encode(encoder.records)
-    if len(records) > MAX_RECORDS or len(encoder.numbers) > MAX_NUMBERS:
+    if len(records) > MAX_RECORDS or encoder.size > MAX_NUMBERS:
         raise InputError(
             "The project is too large to be opened again. Remove old versions, or reset long runs.", file=str(path)
         )
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("format.json", msgspec.json.encode(_Header(FORMAT, VERSION, current, origin)))
         archive.writestr("records.json", records)
-        archive.writestr("numbers.bin", encoder.numbers)
+        with archive.open("numbers.bin", "w") as member:
+            for array in encoder.arrays:
+                member.write(array.data)
     if verify:
         try:
-            _decode(records, bytes(encoder.numbers))
+            _decode(records, np.concatenate([np.empty(0, np.uint8), *encoder.arrays]).data)
         except _DAMAGE as error:
             raise InputError(f"The project would not open again: {error}", file=str(path)) from error
     write_file(path, content.getvalue())
 
 
-def _member(archive: zipfile.ZipFile, name: str, limit: int) -> bytes:
+def _member(archive: zipfile.ZipFile, name: str, limit: int) -> memoryview:
     info = archive.getinfo(name)
     if info.file_size > limit:
         raise ValueError(f"{name} unpacks to more than the limit of {limit:,} bytes")
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # Only these unpack within a bound.
         raise ValueError(f"{name} is packed in an unknown way")
+    content, size = np.empty(info.file_size, np.uint8).data, 0
     with archive.open(name) as member:
-        return member.read(info.file_size + 1)
+        while part := member.read(_PART):
+            content[size : size + len(part)], size = part, size + len(part)
+    return content[:size]
 
 
 def _holds(weights: Floats | None, shape: tuple[int, ...]) -> bool:
@@ -146,7 +152,7 @@ def _fits(value: Any) -> bool:
     return True
 
 
-def _decode(records: bytes, numbers: bytes) -> Project:
+def _decode(records: bytes | memoryview, numbers: memoryview) -> Project:
     decoder = Decoder(numbers)
     for record in msgspec.json.decode(records, type=list[dict[str, Any]]):
         decoder.add(record)

@@ -81,7 +81,8 @@ def _fields(kind: Any) -> dict[str, Any]:
 class Encoder:
     def __init__(self) -> None:
         self.records: list[dict[str, Any]] = []
-        self.numbers = bytearray()
+        self.arrays: list[np.ndarray] = []  # of bytes, which follow each other in the block of numbers
+        self.size = 0
         self._known: dict[int, tuple[object, dict[str, int]]] = {}
 
     def encode(self, value: Any) -> Any:
@@ -103,8 +104,8 @@ class Encoder:
     def _record(self, value: Any) -> dict[str, Any]:
         if isinstance(value, np.ndarray):
             dtype = "<i8" if value.dtype.kind == "i" else value.dtype.newbyteorder("<").str
-            start = len(self.numbers)
-            self.numbers += value.astype(dtype, copy=False).tobytes()
+            self.arrays.append(np.ascontiguousarray(value, dtype).reshape(-1).view(np.uint8))
+            start, self.size = self.size, self.size + len(self.arrays[-1])
             return {"is": "array", "dtype": dtype, "shape": value.shape, "start": start}
         if isinstance(value, syntax.RuleBase):
             return {"is": "rules", "text": str(value)}
@@ -116,7 +117,7 @@ class Encoder:
 class Decoder:
     """Raises ValueError, TypeError or LookupError for anything that does not fit."""
 
-    def __init__(self, numbers: bytes) -> None:
+    def __init__(self, numbers: memoryview) -> None:
         self.values: list[Any] = []
         self._numbers, self._used = numbers, 0
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..cascade.pool import Offer
 from ..cascade.trainer import CascadeSettings
 from ..data.seen import Seen
+from ..errors import InputError
 from ..words import fold, unused_name
 from .dataset import Dataset
 from .study import CascadeStudy, RuleStudy, Study
@@ -69,6 +71,13 @@ class Project:
         for id_ in study.offered if isinstance(study, CascadeStudy) else ():
             seen = seen | self.studies[id_].last.state.seen if id_ in self.studies else seen
         return seen
+
+    def divide_cases(self) -> None:
+        """Work out each study's training and held-out cases ahead of their first use, which is slow on large tables."""
+        for study in self.studies.values():
+            if dataset := self.data_of(study):
+                with suppress(InputError):
+                    _ = dataset.training.keys, dataset.held_out(self.seen_by(study))
 
     def _cut(self, id_: str, frame: int | None) -> Study:
         study: Any = self.studies[id_]

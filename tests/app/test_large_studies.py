@@ -9,7 +9,10 @@ import pytest
 from driver import Driver
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMessageBox
+from test_saving import answering
 
+from model.project.archive import read_project
 from model.project.project import Project
 from views.rules.editor import MOST_LINES
 from views.selection import Item
@@ -73,6 +76,15 @@ def test_an_edit_does_not_land_in_the_next_project(large: Driver) -> None:
         large.bench.editing.remove(["r6"])
         large.session.start(empty := Project())
     assert large.session.project is empty
+
+
+def test_closing_saves_the_edit_that_is_still_on_its_way(large: Driver, tmp_path: Path) -> None:
+    large.session.path = tmp_path / "zoo.priorbench"
+    large.bench.editing.remove(["r6"])
+    with answering(QMessageBox.StandardButton.Save):
+        assert large.bench.saving.may_discard()
+    project, id_ = read_project(large.session.path)
+    assert "r6" not in project.rule_study(id_).engine.base.by_id
 
 
 def test_typing_goes_on_while_earlier_typing_lands(large: Driver) -> None:

@@ -176,7 +176,7 @@ from model.samples import add_sample
 gc.disable()
 application, session = QApplication([]), Session()
 recovery = Recovery(session, QWidget(), Path(sys.argv[1]))
-session.add("Open", lambda project: add_sample(project, "zoo"))
+session.commit("Open", add_sample(session.project, "zoo")[0])
 session.path = Path(sys.argv[1], "mine.priorbench")
 session.path.write_text("as last saved")
 recovery.stamp = session.path.stat().st_mtime_ns
