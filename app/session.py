@@ -47,15 +47,6 @@ class _Command(QUndoCommand):
     def undo(self) -> None:
         self.session.show_project(*self.before)
 
-    def id(self) -> int:
-        return -1 if self.gesture is None else 1
-
-    def mergeWith(self, other: QUndoCommand) -> bool:
-        if not isinstance(other, _Command) or other.gesture != self.gesture:
-            return False
-        self.after = other.after
-        return True
-
 
 class Session(QObject):
     changed = Signal()
@@ -73,6 +64,7 @@ class Session(QObject):
         self.stack, self.jobs = QUndoStack(self), Jobs()
         self._gesture: tuple[Hashable, Project, Project] | None = None  # with the projects before and after it
         self._gestures = 0
+        self._latest: _Command | None = None
         self._waiting: deque[tuple[Hashable, Callable[[], object]]] = deque()  # each with its gesture
         self._held: dict[object, Table] = {}
         self.jobs.measured.connect(self.changed)
@@ -136,7 +128,7 @@ class Session(QObject):
         self._waiting.clear()
         self.stack.clear()
         self.saved, self.path, self.current, self.selected, self.case = project, path, "", None, None
-        self._gesture = None
+        self._gesture = self._latest = None
         self.show_project(project, current)
 
     def show_project(self, project: Project, current: str) -> None:
@@ -151,8 +143,15 @@ class Session(QObject):
 
     def commit(self, text: str, project: Project, gesture: Hashable = None, current: str = "") -> None:
         """Commands of one `gesture`, such as a run or a drag, undo together."""
-        if project is not self.project:
-            self.stack.push(_Command(self, text, (project, current or self.current), gesture))
+        if project is self.project:
+            return
+        after, latest = (project, current or self.current), self._latest
+        if gesture is not None and latest and latest.gesture == gesture and not self.stack.canRedo():
+            latest.after = after  # PySide never frees a command that Qt has merged, nor so its projects.
+            latest.redo()
+        else:
+            self._latest = _Command(self, text, after, gesture)
+            self.stack.push(self._latest)
 
     def in_turn(self, action: Callable[[], object], gesture: Hashable = None) -> None:
         """Call `action` now, or else once the edits before it have landed. It overtakes any of its own `gesture`."""

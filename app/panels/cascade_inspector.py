@@ -156,7 +156,7 @@ class CascadeInspectorPanel(Panel[CascadeInspector]):
         self._show(
             study.name,
             lines,
-            [self.view.regions(plane, f"{what}, with the training cases")] if plane else [],
+            [self.view.regions(plane, f"{what}, with the training cases")] if plane and plane.graded else [],
             None,
             page.sources if grows else None,
             page.settings,

@@ -1,5 +1,6 @@
 """A large study's edits and layouts are made on workers. The zoo stands in for one."""
 
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -111,6 +112,17 @@ def test_a_long_text_arrives_whole_and_follows_edits_and_undo(driver: Driver, tm
     driver.until(lambda: editor.toPlainText() == str(driver.session.study.engine.base) != str(base))
     driver.act("undo")
     driver.until(lambda: editor.toPlainText() == str(base))
+
+
+def test_a_drag_keeps_none_of_the_projects_that_it_passed_through(driver: Driver) -> None:
+    driver.open_sample("zoo")
+    driver.pick(driver.bench.network.widget, Item("rule", "r6"))
+    passed = []
+    for value in range(10, 14):
+        driver.bench.network.widget.cf.slider.setValue(value)
+        passed.append(weakref.ref(driver.session.project))
+    driver.idle()
+    assert [each() for each in passed] == [None, None, None, driver.session.project]
 
 
 def test_questions_appear_as_the_form_scrolls(driver: Driver) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -18,6 +19,7 @@ from views.widgets.canvas import Picture, write
 ROW, COLUMN, BOX = 32.0, 22.0, 28.0
 PANEL = 215.0
 MOST_ROWS, MOST_COLUMNS, MOST_OUTPUTS = 8, 3, 20  # More are bundled into one thick line.
+MOST_SHAPES = 1000  # of weights in view; more are mere specks on the screen
 RIGHT, CENTRE = Qt.AlignmentFlag.AlignRight, Qt.AlignmentFlag.AlignHCenter
 _PHASES = {
     Phase.START: "Press Run to train it.",
@@ -67,6 +69,33 @@ def _bundled(size: int, most: int) -> list[slice]:
     return [slice(i, i + 1) for i in range(size)] if size <= most else [slice(0, size)]
 
 
+def _halves(weights: Floats) -> Floats:
+    """Half the width of each weight's mark."""
+    return np.asarray(1.6 + 6.6 * (np.abs(weights) / (np.abs(weights) + 6)) ** 0.6)
+
+
+def _shapes(painter: QPainter, marks: Floats, sign: int, *, round_: bool) -> None:
+    """`marks` has a row of xs, one of ys, and one of weights with this sign."""
+    painter.setPen(QPen(QColor(theme.sign(sign)), 1.8 if sign < 0 else 1, j=Qt.PenJoinStyle.MiterJoin))
+    painter.setBrush(blend(theme.sign(sign), theme.colours.paper, 0.82 if sign < 0 else 0))
+    for x, y, half in zip(*marks[:2].tolist(), _halves(marks[2]).tolist(), strict=True):
+        if round_:
+            painter.drawEllipse(QPointF(x, y), half * 1.1, half * 1.1)
+        else:
+            painter.drawRect(QRectF(x - half, y - half, 2 * half, 2 * half))
+
+
+def _specks(painter: QPainter, marks: Floats, sign: int, zoom: float) -> None:
+    xs, ys, pixels = marks[0], marks[1], np.maximum(2 * _halves(marks[2]) * zoom, 1).round()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    for width in np.unique(pixels).tolist():
+        pen = QPen(QColor(theme.sign(sign)), width)
+        pen.setCosmetic(True)
+        painter.setPen(pen)
+        painter.drawPointsNp(xs[pixels == width], ys[pixels == width])
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, True)
+
+
 class CascadePicture(Picture):
     def __init__(self, cascade: Cascade, live: Live | None = None, selected: Item | None = None) -> None:
         self.cascade, self.live, self.selected = cascade, live or Live(), selected
@@ -102,11 +131,11 @@ class CascadePicture(Picture):
         self.bounds = QRectF(QPointF(left - 8, min(top, -250)), QPointF(max(right + panel, left + 470), 56))
         self.panel = QRectF(self.bounds.right() - PANEL - 6, self.bounds.top() + 6, PANEL, self.bounds.height() - 50)
 
-    def paint(self, painter: QPainter, _zoom: float, _visible: QRectF) -> None:
+    def paint(self, painter: QPainter, zoom: float, visible: QRectF) -> None:
         cascade, live, colours = self.cascade, self.live, theme.colours
         end = self.outputs[-1][0] + 12
         for index, row in enumerate(self.rows):
-            self._wire(painter, QLineF(row.x, row.y, end, row.y), row.span)
+            self._wire(painter, QLineF(row.x, row.y, end, row.y), bundle=row.span.stop - row.span.start > 1)
             if index < len(self._names):
                 write(
                     painter,
@@ -121,19 +150,16 @@ class CascadePicture(Picture):
                     4,
                     colours.ink if live.rows is None else theme.sign(live.rows[row.span.start]),
                 )
-        for index, unit in enumerate(cascade.units):
-            for x, part in self.columns[index]:
-                self._column(painter, x, self.boxes[index].bottom(), unit.weights, part, training=live.training_units)
-            self._unit(painter, index)
+        columns = partial(self._columns, painter, zoom, visible)
+        units = zip(cascade.units, self.boxes, self.columns, strict=True)
+        columns(
+            [(x, box.bottom(), unit.weights[part]) for unit, box, own in units for x, part in own], live.training_units
+        )
+        for index, box in enumerate(self.boxes):
+            if visible.intersects(box.adjusted(-114, 0, 0, 0)):
+                self._unit(painter, index)
         if live.leader is not None:
-            self._column(
-                painter,
-                self.pool.center().x(),
-                self.pool.bottom(),
-                live.leader,
-                slice(0, len(live.leader)),
-                training=True,
-            )
+            columns([(self.pool.center().x(), self.pool.bottom(), live.leader)], True)
             painter.setBrush(faded(colours.accent, 0.12))
             painter.setPen(QPen(QColor(colours.accent), 1.4, Qt.PenStyle.DashLine))
             painter.drawRoundedRect(self.pool, 7, 7)
@@ -146,14 +172,13 @@ class CascadePicture(Picture):
                 colours.accent,
                 RIGHT,
             )
+        columns([(x, self.top, cascade.weights[part]) for x, part in self.outputs], live.training_outputs)
         for x, part in self.outputs:
-            self._column(painter, x, self.top, cascade.weights, part, training=live.training_outputs)
             self._output(painter, x, part)
         self._panel(painter)
         self._legend(painter)
 
-    def _wire(self, painter: QPainter, line: QLineF, span: slice) -> None:
-        bundle = span.stop - span.start > 1
+    def _wire(self, painter: QPainter, line: QLineF, *, bundle: bool) -> None:
         painter.setPen(
             QPen(blend(theme.colours.muted, theme.colours.paper, 0.6 if bundle else 0.45), 4 if bundle else 1)
         )
@@ -164,23 +189,33 @@ class CascadePicture(Picture):
         painter.setBrush(QColor(colour))
         painter.drawEllipse(at, radius, radius)
 
-    def _column(self, painter: QPainter, x: float, top: float, weights: Floats, part: slice, *, training: bool) -> None:
-        self._wire(painter, QLineF(x, 10, x, top), part)
-        for row in self.rows:
-            if (
-                row.span.stop <= weights.shape[1] and weights[part, row.span].any()
-            ):  # A bundle shows its strongest weight.
-                block = weights[part, row.span]
-                self._weight(painter, QPointF(x, row.y), float(block.flat[np.abs(block).argmax()]), training=training)
-
-    def _weight(self, painter: QPainter, at: QPointF, weight: float, *, training: bool) -> None:
-        half = 1.6 + 6.6 * (abs(weight) / (abs(weight) + 6)) ** 0.6
-        painter.setPen(QPen(QColor(theme.sign(weight)), 1.8 if weight < 0 else 1, j=Qt.PenJoinStyle.MiterJoin))
-        painter.setBrush(blend(theme.sign(weight), theme.colours.paper, 0.82 if weight < 0 else 0))
-        if training:
-            painter.drawEllipse(at, half * 1.1, half * 1.1)
-        else:
-            painter.drawRect(QRectF(at.x() - half, at.y() - half, 2 * half, 2 * half))
+    def _columns(
+        self,
+        painter: QPainter,
+        zoom: float,
+        visible: QRectF,
+        columns: list[tuple[float, float, Floats]],
+        training: bool,
+    ) -> None:
+        """Each column has its x, its top, and its weights: a row of them for each wire that it bundles."""
+        starts, ys = np.array([row.span.start for row in self.rows]), np.array([row.y for row in self.rows])
+        marks = [np.empty((3, 0))]
+        for x, top, weights in columns:
+            if visible.left() - COLUMN < x < visible.right() + COLUMN:
+                self._wire(painter, QLineF(x, 10, x, top), bundle=len(weights) > 1)
+                read = starts[starts < weights.shape[1]]
+                high, low = np.maximum.reduceat(weights.max(0), read), np.minimum.reduceat(weights.min(0), read)
+                strongest = np.where(high >= -low, high, low)  # which is what a bundle shows
+                marks.append(np.array([np.full(len(read), x), ys[: len(read)], strongest]))
+        found = np.hstack(marks)
+        found = found[:, (found[1] > visible.top() - ROW) & (found[1] < visible.bottom() + ROW)]
+        specks = self.on_screen and found.shape[1] > MOST_SHAPES
+        for sign in (1, -1):
+            signed = found[:, sign * found[2] > 0]
+            if specks:
+                _specks(painter, signed, sign, zoom)
+            else:
+                _shapes(painter, signed, sign, round_=training)
 
     def _unit(self, painter: QPainter, index: int) -> None:
         unit, box, colours, item = self.cascade.units[index], self.boxes[index], theme.colours, Item("unit", str(index))
@@ -258,7 +293,7 @@ class CascadePicture(Picture):
             ("training", 0, True),
         ):
             if weight:
-                self._weight(painter, QPointF(x, y), weight, training=training)
+                _shapes(painter, np.array([[x], [y], [weight]]), -1 if weight < 0 else 1, round_=training)
             else:
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(QColor(theme.colours.muted))
@@ -266,7 +301,7 @@ class CascadePicture(Picture):
             write(painter, QRectF(x + 11, y - 8, 70, 16), text, 11, theme.colours.muted)
             x += 78
         if any(row.span.stop - row.span.start > 1 for row in self.rows):
-            self._wire(painter, QLineF(x - 4, y, x + 10, y), slice(0, 2))
+            self._wire(painter, QLineF(x - 4, y, x + 10, y), bundle=True)
             write(painter, QRectF(x + 18, y - 8, 130, 16), "several signals", 11, theme.colours.muted)
 
     def _areas(self) -> dict[Item, QRectF]:
