@@ -10,13 +10,14 @@ import numpy as np
 
 from benchmarks.figures import Figure, cpu_seconds, versus
 from model.rapture import kernels
+from model.rapture.batch import Batch, Standing
 from model.rapture.engine import Engine
 from model.rapture.findings import findings_matrix
 from model.rapture.network import GATE, NOT, Network
 from model.samples import sample_rules, sample_table
 
 jax.config.update("jax_enable_x64", True)
-RATE, LOSS = 0.05, kernels.Loss(10.0, 0.03)
+RATE, LOSS = 0.05, kernels.Loss(10.0, 0.03, 3)
 
 
 def _classes(network: Network, cf: Any, findings: Any) -> Any:
@@ -62,7 +63,8 @@ def figures() -> Iterator[Figure]:
 
     slope, given = np.empty(len(cf)), jax.device_put((cf, findings, truth))
     batch = jax.jit(jax.value_and_grad(partial(_loss, network)))
-    ours = cpu_seconds(lambda: kernels.batch_loss(network.wiring, cf, findings, truth, LOSS, slope), 200)
+    prepared = Standing(Batch(network.wiring, findings, truth, LOSS), cf).narrowed(free)
+    ours = cpu_seconds(lambda: prepared.misfit(cf, slope), 200)
     theirs = cpu_seconds(lambda: jax.block_until_ready(batch(*given)), 200)
     np.testing.assert_allclose(-slope[free], np.asarray(batch(*given)[1])[free], rtol=1e-4, atol=1e-2)
     yield versus("A full-batch CFBP epoch on splice", ours, "JAX", theirs, 5)

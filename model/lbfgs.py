@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Floats
+from .compiled import kernel
 
 MEMORY = 8
 PATIENCE = 3
@@ -24,10 +25,49 @@ class Search(NamedTuple):
         return self.slow >= PATIENCE
 
 
+@kernel(inline=True, fast=True)
+def _dot(one: Floats, other: Floats) -> float:
+    total = 0.0
+    for index in range(len(one)):
+        total += one[index] * other[index]
+    return total
+
+
+@kernel(inline=True, fast=True)
+def _add(to: Floats, factor: float, other: Floats) -> None:
+    for index in range(len(to)):
+        to[index] += factor * other[index]
+
+
+@kernel(fast=True)
+def _direction(point: Floats, slope: Floats, limit: Floats, memory: Floats, longest: float) -> Floats:
+    """The two-loop recursion, for the coordinates that are not pressed against their limit."""
+    direction, movable, weights = np.empty(len(point)), np.empty(len(point)), np.empty(len(memory))
+    for index in range(len(point)):
+        movable[index] = abs(point[index]) < limit[index] or point[index] * slope[index] > 0
+        direction[index] = -slope[index] * movable[index]
+    for age in range(len(memory) - 1, -1, -1):
+        move, change = memory[age, 0], memory[age, 1]
+        weights[age] = _dot(move, direction) / _dot(move, change)
+        _add(direction, -weights[age], change)
+    scale = _dot(memory[-1, 0], memory[-1, 1]) / _dot(memory[-1, 1], memory[-1, 1]) if len(memory) else 1.0
+    for index in range(len(point)):
+        direction[index] *= scale
+    for age in range(len(memory)):
+        move, change = memory[age, 0], memory[age, 1]
+        _add(direction, weights[age] - _dot(change, direction) / _dot(move, change), move)
+    size = 1e-30
+    for index in range(len(point)):
+        size = max(size, abs(direction[index] * movable[index]))
+    for index in range(len(point)):
+        direction[index] *= movable[index] * (min(longest / size, 1.0) if len(memory) else longest / size)
+    return direction
+
+
 @dataclass(frozen=True)
 class Problem:
     evaluate: Callable[[Floats], tuple[float, Floats]]  # the value and its slope
-    limit: Floats | float  # on the size of each coordinate
+    limit: Floats  # on the size of each coordinate
     first_step: float  # the most that a coordinate moves in the first step
     longest_step: float  # and in any other
     tolerance: float = 0.01  # a gain that counts as little, besides one part in 5,000
@@ -35,31 +75,18 @@ class Problem:
     def start(self, point: Floats) -> Search:
         return Search(point, *self.evaluate(point))
 
-    def _direction(self, search: Search) -> Floats:
-        movable = (np.abs(search.point) < self.limit) | (search.point * search.slope > 0)
-        direction, terms = -search.slope * movable, []
-        for move, change in reversed(search.memory):
-            curvature = move @ change
-            terms.append((move, change, curvature, weight := move @ direction / curvature))
-            direction -= weight * change
-        if terms:
-            direction *= terms[0][2] / (terms[0][1] @ terms[0][1])
-        for move, change, curvature, weight in reversed(terms):
-            direction += (weight - change @ direction / curvature) * move
-        direction *= movable
-        longest = max(float(np.abs(direction).max(initial=0)), 1e-30)
-        return np.asarray(direction * (min(self.longest_step / longest, 1) if terms else self.first_step / longest))
-
     def step(self, search: Search) -> Search:
-        direction = self._direction(search)
+        memory = np.array(search.memory).reshape(len(search.memory), 2, len(search.point))
+        longest = self.longest_step if search.memory else self.first_step
+        direction = _direction(search.point, search.slope, self.limit, memory, longest)
         for _ in range(6 if direction @ search.slope < 0 else 0):
             point = np.minimum(np.maximum(search.point + direction, -self.limit), self.limit)
             value, slope = self.evaluate(point)
             if value < search.value:
                 move, change = point - search.point, slope - search.slope
-                memory = (*search.memory[1 - MEMORY :], (move, change)) if move @ change > 1e-12 else search.memory
+                kept = (*search.memory[1 - MEMORY :], (move, change)) if move @ change > 1e-12 else search.memory
                 little = search.value - value < self.tolerance + abs(value) / 5000
-                return Search(point, value, slope, memory, (search.slow + 1) * little)
+                return Search(point, value, slope, kept, (search.slow + 1) * little)
             direction *= 0.3
         return search._replace(memory=(), slow=search.slow + 1 if search.memory else PATIENCE)
 

@@ -93,7 +93,7 @@ class Readout:
             pull = stiffness * (away := weights - self.anchor)
             return loss + float((pull * away).sum()) / 2, (slope @ rows.T + pull).ravel()
 
-        return lbfgs.Problem(evaluate, np.inf, 0.5, 5.0)
+        return lbfgs.Problem(evaluate, np.full(self.anchor.size, np.inf), 0.5, 5.0)
 
     def point(self, weights: Floats) -> Floats:
         point = np.asarray(weights / self.units, float)

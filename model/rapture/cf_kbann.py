@@ -23,7 +23,7 @@ def fully_connected(base: RuleBase, table: Table, seed: int = 0) -> RuleBase:
     layer: dict[Node, int] = {}
     for node in network.nodes:
         layer[node] = max((layer[source] for source in node.sources), default=0) + (node.kind == TERM)
-    below: dict[int, list[Premise]] = {0: Tests(table, base).plain()}
+    below: dict[int, list[Premise]] = {0: Tests(table, base).plain}
     terms = [(node, node.term) for node in network.nodes if node.term and (node.rules or not len(base))]
     for node, term in terms:
         below.setdefault(layer[node], []).append(term.premise)

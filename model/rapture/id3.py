@@ -5,17 +5,20 @@ The sets are given as a weight for each case, so that a case can be partly misse
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from math import floor, log2, log10
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Mask
 from ..compiled import kernel
 from ..data.table import Table
 from ..rules.syntax import Not, Premise, RuleBase, Test, tests_in
 from ..words import exact, fold
 from .findings import finding_values
 
+KNOWN_VALUES = 2_000_000  # tests × cases
+MOST_VALUES = 5  # in a test with `in`
 FINENESS = 128  # A cut is tried each time that this part of either set has gone by.
 
 
@@ -44,6 +47,13 @@ def information_gain(p: float, n: float, positives: float, negatives: float) -> 
     return (_information(positives, negatives) - after) / (positives + negatives)
 
 
+@kernel(inline=True)
+def _gain_above(best: float, p: float, n: float, positives: float, negatives: float) -> float:
+    """The gain, or 0 if it cannot beat `best`. φ² / ln 2 bounds it, and needs no logarithm."""
+    lead, spread = p * negatives - n * positives, positives * negatives * (p + n) * (positives + negatives - p - n)
+    return information_gain(p, n, positives, negatives) if lead > 0 and 1.4427 * lead**2 > best * spread else 0.0
+
+
 @kernel()
 def _gains(passing: Floats, positives: float, negatives: float) -> Floats:
     return np.array([information_gain(p, n, positives, negatives) for p, n in passing])
@@ -63,28 +73,65 @@ def _tally(codes: Ints, bins: int, weights: Floats) -> Floats:
 
 @kernel()
 def _best_cuts(numbers: Floats, order: Ints, weights: Floats) -> tuple[Floats, Floats]:
-    """Each column's best `<=` and best `>`: the weights that pass, and the numbers on either side of the cut."""
+    """Each column's best `<=` and best `>`: the weights that pass, and the numbers on either side of the cut.
+
+    Each row of `numbers` is sorted, with the missing ones last, and `order` has their cases.
+    """
     passing, sides = np.zeros((len(order), 2, 2)), np.zeros((len(order), 2, 2))
     positives, negatives = weights[:, 0].sum(), weights[:, 1].sum()
+    best = np.zeros((len(order), 2))
     for column in range(len(order)):
-        known_p = known_n = p = n = tried_p = tried_n = 0.0
-        for case in range(len(weights)):
-            if not np.isnan(numbers[column, case]):
-                known_p, known_n = known_p + weights[case, 0], known_n + weights[case, 1]
-        best, below, due = np.zeros(2), np.nan, False
-        for case in order[column]:
-            more_p, more_n, number = weights[case, 0], weights[case, 1], numbers[column, case]
-            if np.isnan(number) or not (more_p or more_n):
+        known, known_p, known_n = len(weights), positives, negatives
+        while known and np.isnan(numbers[column, known - 1]):
+            known -= 1
+            known_p, known_n = known_p - weights[order[column, known], 0], known_n - weights[order[column, known], 1]
+        p = n = tried_p = tried_n = 0.0
+        below, due = np.nan, False
+        for place in range(known):
+            case, number = order[column, place], numbers[column, place]
+            more_p, more_n = weights[case, 0], weights[case, 1]
+            if more_p + more_n == 0:
                 continue
-            moves = (p + more_p - tried_p) * FINENESS > positives or (n + more_n - tried_n) * FINENESS > negatives
-            if number > below and (due or moves or not tried_p + tried_n):
+            moves = ((p + more_p - tried_p) * FINENESS > positives) | ((n + more_n - tried_n) * FINENESS > negatives)
+            if (number > below) & (due | moves | (tried_p + tried_n == 0)):
                 tried_p, tried_n = p, n
-                for above, (a, b) in enumerate(((p, n), (known_p - p, known_n - n))):
-                    gain = information_gain(a, b, positives, negatives)
-                    if gain > best[above]:
-                        best[above], passing[column, above], sides[column, above] = gain, (a, b), (below, number)
+                for above in range(2):
+                    a, b = (known_p - p, known_n - n) if above else (p, n)
+                    gain = _gain_above(best[column, above], a, b, positives, negatives)
+                    if gain > best[column, above]:
+                        best[column, above] = gain
+                        passing[column, above, 0], passing[column, above, 1] = a, b
+                        sides[column, above, 0], sides[column, above, 1] = below, number
             p, n, below, due = p + more_p, n + more_n, number, moves
     return passing.reshape(-1, 2), sides.reshape(-1, 2)
+
+
+@kernel()
+def _best_groups(equal: Floats, ends: Ints, positives: float, negatives: float) -> tuple[Floats, Mask]:
+    """Each column's best set of values, from the weights of each value: the weights that pass, and its members."""
+    passing, members = np.zeros((len(ends), 2)), np.zeros(len(equal), np.bool_)
+    chosen, start = np.zeros(MOST_VALUES, np.intp), 0
+    taken = np.zeros(len(equal), np.bool_)
+    for column in range(len(ends)):
+        end, best, p, n = ends[column], 0.0, 0.0, 0.0
+        for size in range(min(MOST_VALUES, (end - start) // 2)):
+            most = 0.0
+            for value in range(start, end):
+                lead = equal[value, 0] * negatives - equal[value, 1] * positives
+                lead /= equal[value, 0] + equal[value, 1] + (positives + negatives) / (end - start)
+                if lead > most and not taken[value]:
+                    most, chosen[size] = lead, value
+            if not most:
+                break
+            taken[chosen[size]] = True
+            p, n = p + equal[chosen[size], 0], n + equal[chosen[size], 1]
+            gain = information_gain(p, n, positives, negatives)
+            if gain > best * 1.15:
+                best = gain
+                for place in range(size + 1 if size else 0):
+                    members[chosen[place]], passing[column, 0], passing[column, 1] = True, p, n
+        start = end
+    return passing, members
 
 
 def round_between(low: float, high: float) -> float:
@@ -103,18 +150,21 @@ class Tests:
 
     def __init__(self, table: Table, base: RuleBase) -> None:
         barred, bare = self.depends_on(table, base)
+        self._table, self._known = table, dict[Premise, Floats]()
         columns = [column for column in table.inputs if fold(column.name) not in barred and column.known.any()]
         answers = [Test(column.name) for column in columns if column.yes_no or fold(column.name) in bare]
         self._answers: list[Premise] = [each for test in answers for each in (test, Not(test))]
         self._answer_values = _stack([np.maximum(finding_values(each, table), 0) for each in self._answers], len(table))
-        self._numeric = [column for column in columns if column.numeric and not column.yes_no]
-        self._numbers = _stack([column.numbers() for column in self._numeric], len(table))
-        self._order = np.argsort(self._numbers, axis=1, kind="stable")
+        self.numeric = [column for column in columns if column.numeric and not column.yes_no]
+        numbers = _stack([column.numbers() for column in self.numeric], len(table))
+        self._order = np.argsort(numbers, axis=1, kind="stable").astype(np.uint32)
+        self._numbers = np.take_along_axis(numbers, self._order, axis=1)
         nominal = [column for column in columns if not column.numeric and not column.yes_no]
         self._values = [(column, value) for column in nominal for value in column.values or ()]
         sizes = np.array([len(column.values or ()) for column in nominal], np.intp)
         self._column_of = np.repeat(np.arange(len(nominal)), sizes)
-        starts = np.cumsum(sizes) - sizes
+        self._ends = np.cumsum(sizes)
+        starts = self._ends - sizes
         codes = [
             np.where(c.known, c.codes + start, len(self._values)) for c, start in zip(nominal, starts, strict=True)
         ]
@@ -130,30 +180,43 @@ class Tests:
 
     def __len__(self) -> int:
         """About how many different tests there are."""
-        return len(self._answers) + len(self._values) + 4 * len(self._numeric)
+        return len(self._answers) + len(self._values) + 4 * len(self.numeric)
 
+    def values(self, test: Premise) -> Floats:
+        """How far each case passes. Searches ask for the same few tests again and again."""
+        if len(self._known) * len(self._table) > KNOWN_VALUES:
+            self._known.clear()
+        if test not in self._known:
+            self._known[test] = np.maximum(finding_values(test, self._table), 0)
+        return self._known[test]
+
+    @cached_property
     def plain(self) -> list[Premise]:
         """A test of each answer and value, and of each numeric column at its median."""
-        medians = [(column.name, exact(float(f"{np.nanmedian(column.cells):.3g}"))) for column in self._numeric]
+        medians = [(column.name, exact(float(f"{np.nanmedian(column.cells):.3g}"))) for column in self.numeric]
         tests = [Test(name, op, (median,)) for name, median in medians for op in ("<=", ">")]
         return [*self._answers, *(Test(column.name, "=", (value,)) for column, value in self._values), *tests]
 
-    def ranked(self, positives: Floats, negatives: Floats, *, unequal: bool = False) -> Iterator[Candidate]:
-        """Tests that are commoner among the positives, the highest gain first. `unequal` adds `!=`."""
+    def ranked(
+        self, positives: Floats, negatives: Floats, *, unequal: bool = False, groups: bool = False
+    ) -> Iterator[Candidate]:
+        """Tests that are commoner among the positives, the highest gain first. `unequal` adds `!=`, `groups` `in`."""
         weights = np.stack([positives, negatives], axis=1).astype(float)
         equal = _tally(self._codes, len(self._values), weights)
         other = np.zeros_like(equal)
         if unequal and len(equal):
             other = np.stack([np.bincount(self._column_of, each)[self._column_of] - each for each in equal.T], axis=1)
         beside, sides = _best_cuts(self._numbers, self._order, weights)
-        passing = np.concatenate([self._answer_values @ weights, equal, other, beside])
-        gains = _gains(passing, *weights.sum(axis=0)).round(12) if len(passing) else np.empty(0)
+        totals = weights.sum(axis=0)
+        among, members = _best_groups(equal, self._ends[: None if groups else 0], *totals)
+        passing = np.concatenate([self._answer_values @ weights, equal, other, beside, among])
+        gains = _gains(passing, *totals).round(12) if len(passing) else np.empty(0)
         for index in np.argsort(-gains, kind="stable").tolist():
             if gains[index] <= 0:
                 return
-            yield Candidate(self._test(index, sides), float(gains[index]), *passing[index].tolist())
+            yield Candidate(self._test(index, sides, members), float(gains[index]), *passing[index].tolist())
 
-    def _test(self, index: int, sides: Floats) -> Premise:
+    def _test(self, index: int, sides: Floats, members: Mask) -> Premise:
         if index < len(self._answers):
             return self._answers[index]
         index -= len(self._answers)
@@ -161,8 +224,13 @@ class Tests:
             column, value = self._values[index % len(self._values)]
             return Test(column.name, "=" if index < len(self._values) else "!=", (value,))
         index -= 2 * len(self._values)
+        if index >= len(sides):
+            chosen = [
+                self._values[value] for value in np.flatnonzero(members & (self._column_of == index - len(sides)))
+            ]
+            return Test(chosen[0][0].name, "in", tuple(value for _, value in chosen))
         threshold = exact(round_between(*sides[index].tolist()))
-        return Test(self._numeric[index // 2].name, ">" if index % 2 else "<=", (threshold,))
+        return Test(self.numeric[index // 2].name, ">" if index % 2 else "<=", (threshold,))
 
 
 def _stack(rows: list[Floats] | list[Ints], cases: int) -> Floats:

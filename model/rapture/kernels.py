@@ -123,11 +123,11 @@ def _forward(net: Wiring, cf: Floats, work: Pass, lanes: int, training: bool, no
 @kernel(inline=True)
 def _reaching(net: Wiring) -> Ints:
     """The nodes through which error can reach a rule: the terms, and whatever rests on one."""
-    return _above(net, net.kinds == TERM)
+    return above(net, net.kinds == TERM)
 
 
 @kernel()
-def _above(net: Wiring, marked: Mask) -> Ints:
+def above(net: Wiring, marked: Mask) -> Ints:
     """The `marked` nodes, and all that they feed. Marks those too."""
     for node in range(net.findings, len(net.kinds)):
         for link in range(net.starts[node], net.starts[node + 1]):
@@ -283,7 +283,7 @@ def _moved_by(net: Wiring, rule: int) -> Ints:
     for node in range(net.findings, len(net.kinds)):
         for link in range(net.starts[node], net.starts[node + 1]):
             marked[node] |= net.kinds[node] == TERM and net.rules[link] == rule
-    return _above(net, marked)
+    return above(net, marked)
 
 
 @kernel()
@@ -306,11 +306,13 @@ class Loss(NamedTuple):
 
     sharpness: float
     noise: float
+    classes: int  # among which the wrong labels are spread
+    weight: float = 1.0  # of each case
 
 
 @kernel(inline=True, fast=True)
 def _likelihood(net: Wiring, work: Pass, lanes: int, truth: Ints, loss: Loss, odds: Floats) -> float:
-    """The loss of a block. Leaves its slope downhill as δ at the classes."""
+    """The loss of a block. Leaves its slope downhill as δ at the classes, and the likelihoods last in `odds`."""
     classes, top, total, own = len(net.outputs), odds[-1], odds[-2], odds[-3]
     for lane in range(lanes):
         top[lane], total[lane], own[lane] = -1.0, 0.0, 0.0
@@ -326,9 +328,10 @@ def _likelihood(net: Wiring, work: Pass, lanes: int, truth: Ints, loss: Loss, od
             own[lane] += row[lane] if truth[lane] == index else 0.0
     sum_ = 0.0
     for lane in range(lanes):
-        believed = (1 - loss.noise) * own[lane] / total[lane]
-        top[lane] = believed + loss.noise / classes
-        own[lane] = loss.sharpness * believed / top[lane]
+        total[lane] = 1 / total[lane]
+        believed = (1 - loss.noise) * own[lane] * total[lane]
+        top[lane] = believed + loss.noise / loss.classes
+        own[lane] = loss.weight * loss.sharpness * believed / top[lane]
     for first in range(0, lanes, 16):  # The noise keeps so few shares from underflowing.
         product = 1.0
         for lane in range(first, min(first + 16, lanes)):
@@ -337,8 +340,8 @@ def _likelihood(net: Wiring, work: Pass, lanes: int, truth: Ints, loss: Loss, od
     for index in range(classes):
         node, row = net.outputs[index], odds[index]
         for lane in range(lanes):
-            work.delta[node, lane] = own[lane] * ((truth[lane] == index) - row[lane] / total[lane])
-    return float(sum_)
+            work.delta[node, lane] = own[lane] * ((truth[lane] == index) - row[lane] * total[lane])
+    return float(loss.weight * sum_)
 
 
 @kernel(inline=True, fast=True)
@@ -372,9 +375,9 @@ def batch_loss(net: Wiring, cf: Floats, findings: Floats, truth: Ints, loss: Los
 
 @kernel(fast=True)
 def loss_sweep(
-    net: Wiring, cf: Floats, rule: int, settings: Floats, findings: Floats, truth: Ints, loss: Loss
+    net: Wiring, cf: Floats, rule: int, settings: Floats, findings: Floats, truth: Ints, loss: Loss, each: Floats
 ) -> Floats:
-    """The loss with `rule` at each of `settings`."""
+    """The loss with `rule` at each of `settings`. Unless `each` is empty, it gets the likelihood of each case."""
     trial, losses, lanes = cf.copy(), np.zeros(len(settings)), min(BLOCK, len(truth))
     work, odds = _new_pass(net, lanes), np.empty((len(net.outputs) + 3, lanes))
     inner, moving = _inner(net), _moved_by(net, rule)
@@ -384,4 +387,6 @@ def loss_sweep(
             trial[rule] = settings[index]
             _forward(net, trial, work, lanes, False, moving if index else inner)
             losses[index] += _likelihood(net, work, lanes, truth[first:], loss, odds)
+            for lane in range(lanes if len(each) else 0):
+                each[index, first + lane] = odds[-1, lane]
     return losses

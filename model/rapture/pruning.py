@@ -9,7 +9,7 @@ from ..words import brief
 from .deleting import kept, with_stranded
 from .engine import Engine
 from .objective import Objective
-from .proposals import Prices
+from .prices import Prices
 
 AGAINST = 2.5  # nats by which the cases must prefer no rule to the expert's CF
 WORTH = 2.0  # nats that an expert's rule must then still bring, to stay
@@ -17,12 +17,13 @@ WORTH = 2.0  # nats that an expert's rule must then still bring, to stay
 
 def _doubtful(objective: Objective, cf: Floats, prices: Prices, *, settled: bool) -> dict[int, float]:
     """The rules that might go, the least missed first, each with what it must bring to stay."""
-    rises, stakes, own = {}, {}, objective.penalties(cf)
+    stakes, own = {}, objective.penalties(cf)
     for index, rule in enumerate(objective.network.base.rules):
         theirs, anchor = objective.theirs[index], objective.anchor[index]
         if not kept(rule) and (not theirs or (settled and cf[index] * anchor < 0.6 * anchor**2)):
             stakes[index] = WORTH if theirs else 0.8 * prices.of(rule.premise)
-            rises[index] = objective.sweep(cf, index, [0.0])[0] - own[index]
+    batches = objective.by_conclusion(cf, stakes)
+    rises = {index: batch.sweep(cf, index, np.zeros(1))[0] - own[index] for group, batch in batches for index in group}
     return {index: stakes[index] for index in sorted(rises, key=rises.__getitem__) if rises[index] < 5 * stakes[index]}
 
 
@@ -34,7 +35,10 @@ def prune(engine: Engine, objective: Objective, prices: Prices, *, settled: bool
         if index in gone or not (going := with_stranded(engine.network, {*gone, index})):
             continue
         held = np.isin(np.arange(len(cf)), list(going))
-        without, own = objective.refit(np.where(held, 0, cf), held=held), objective.penalties(cf)
+        without, own = (
+            objective.refit(np.where(held, 0, cf), 4 if objective.costly else 8, held),
+            objective.penalties(cf),
+        )
         rise = without.value - total - (objective.penalties(without.point) - own)[list(going - gone)].clip(0).sum()
         if rise >= stake:
             earners += 1

@@ -22,8 +22,8 @@ CUTS = 24
 def _best_threshold(objective: Objective, engine: Engine, table: Table, test: Test) -> tuple[Test, float]:
     """The threshold with the least misfit, found coarsely and then finely, and by how much the misfit falls."""
     numbers = table.input(test.name).numbers()
-    distinct, findings = np.unique(numbers[~np.isnan(numbers)]), objective.findings.copy()
-    trying = replace(objective, findings=findings)
+    distinct, findings = np.unique(numbers[~np.isnan(numbers)]), objective.whole.findings.copy()
+    trying = objective.whole._replace(findings=findings)
     best, least = test, objective.misfit(engine.cf)
     now, low, high = least, 0, len(distinct) - 2
     for _ in range(2 * (high >= 0)):
@@ -32,7 +32,7 @@ def _best_threshold(objective: Objective, engine: Engine, table: Table, test: Te
             moved = replace(test, values=(exact(round_between(*distinct[place : place + 2].tolist())),))
             for literal, other in ((test, moved), (Not(test), Not(moved))):
                 if node := engine.network.by_key.get(finding_key(literal)):
-                    findings[node.index] = finding_values(other, table)
+                    findings[node.index] = finding_values(other, objective.cases)
             if (misfit := trying.misfit(engine.cf)) < least - 1e-6:
                 best, least, chosen = moved, misfit, place
         if chosen is None:

@@ -306,12 +306,14 @@ class RaptureTrainer:
         event = Event(Kind.STOPPED, f"Stopped: {reason}.", detail, cases=cases)
         return replace(state, phase=Phase.DONE, events=(event,))
 
-    def _additions(self, state: RaptureState) -> Additions:
-        base = state.model.network.base
+    def _tests_for(self, base: RuleBase) -> Tests:
         barred = Tests.depends_on(self.table, base)
         if self._tests is None or self._tests[0] != barred:
             self._tests = barred, Tests(self.table, base)
-        return Additions(state.model, self.table, self._tests[1], state.new_ids())
+        return self._tests[1]
+
+    def _additions(self, state: RaptureState) -> Additions:
+        return Additions(state.model, self.table, self._tests_for(state.model.network.base), state.new_ids())
 
     def _added(self, state: RaptureState, new: Additions) -> RaptureState:
         """Take the new rules in, and begin a run of CFBP."""

@@ -1,7 +1,5 @@
 """Choosing the regularized method's settings by cross-validation inside the training cases."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..arrays import Floats
@@ -15,16 +13,17 @@ from .objective import Objective, Tuning
 USUAL = Tuning(40.0, 15.0)
 SPREAD = 8.0  # log odds that one standard deviation of a class's CF stands for
 FACTORS = ((1, 1), (0.35, 1), (2.5, 1), (0.6, 0.2), (1, 5))  # tried on the sharpness and the stiffness
-UNSATURATED = (Tuning(20.0, 1.0, 0.03), Tuning(50.0, 1.0, 0.1))
-MARGIN = 2.0  # nats
+UNSATURATED = (Tuning(20.0, 0.03, 0.03), Tuning(50.0, 1.0, 0.1))
+MARGIN = 3.0  # nats
+FEW, BLURRED, MOST_BLUR = 150, 5, 0.25  # Of few cases, each column has as many cells swapped as five of them hold.
 FOLDS = 4
 FOLD_EPOCHS = 25
 MOST_CASES = 800  # that take part
 
 
-def _natural_sharpness(engine: Engine, objective: Objective) -> float:
+def natural_sharpness(engine: Engine, table: Table) -> float:
     """The T at which the spread of the rules' own CFs, from case to case, is a firm opinion."""
-    spreads = engine.propagate(objective.findings)[0].std(axis=1)
+    spreads = engine.predict(table).scores.std(axis=1)
     varying = spreads[spreads > 1e-9]
     return float(np.clip(SPREAD / np.sqrt(np.mean(varying**2)), 10, 200)) if varying.size else USUAL.sharpness
 
@@ -35,7 +34,7 @@ def _saturates(engine: Engine, objective: Objective) -> bool:
     for node in network.outputs:
         rules = [rule for rule in node.rules if network.premises[rule].kind != TERM and objective.free[rule]]
         nodes = np.array([network.premises[rule].index for rule in rules], np.intp)
-        evidence = engine.cf[rules, None] * np.maximum(engine.propagate(objective.findings, nodes)[0], 0)
+        evidence = engine.cf[rules, None] * np.maximum(engine.propagate(objective.whole.findings, nodes)[0], 0)
         doubt = np.minimum(*((1 - np.maximum(sign * evidence, 0)).prod(axis=0) for sign in (1, -1)))
         shares.append(((doubt < 0.1) & ((evidence != 0).sum(axis=0) > 2)).mean())
     return bool(np.mean(shares) > 0.5)
@@ -53,24 +52,28 @@ def scaled_start(objective: Objective, cf: Floats) -> Floats:
 
 def tune(engine: Engine, table: Table, expert: RuleBase, seed: int) -> Tuning:
     """`engine` has the expert's rules, and nothing that was learned from these cases."""
-    rows = np.sort(np.random.default_rng(seed).permutation(len(table))[:MOST_CASES])
-    some = Objective.of(engine.network, table, USUAL, expert).on(rows)
     if not any(rule.premise for rule in expert.rules):
-        return some.tuning
-    sharpness = _natural_sharpness(engine, some)
-    trials = [Tuning(sharpness * t, USUAL.stiffness * s) for t, s in FACTORS]
-    if _saturates(engine, some):
-        trials = [*UNSATURATED, *trials]
-    if len(np.unique(table.findings[rows])) < 2 * FOLDS:
+        return USUAL
+    if len(table) > MOST_CASES:
+        table = table.take(np.sort(np.random.default_rng(seed).permutation(len(table))[:MOST_CASES]))
+    sharpness = natural_sharpness(engine, table)
+    blur = min(BLURRED / len(table), MOST_BLUR) if len(table) <= FEW else 0.0
+    trials = [Tuning(sharpness * t, USUAL.stiffness * s, 1.0, blur) for t, s in FACTORS]
+    trials += [Tuning(sharpness, USUAL.stiffness)] * bool(blur)
+    if saturates := _saturates(engine, Objective(engine.network, table, USUAL, expert)):
+        trials = [*UNSATURATED, *(tuning._replace(blur=0.0) for tuning in trials[: len(FACTORS)])]
+    if len(np.unique(table.findings)) < 2 * FOLDS:
         return trials[0]
-    fold_of = Split(group=IDENTICAL, seed=seed).folds(table.take(rows), FOLDS)
+    fold_of = Split(group=IDENTICAL, seed=seed).folds(table, FOLDS)
     losses = np.zeros(len(trials))
     for fold in range(FOLDS):
-        train, test = some.on(np.flatnonzero(fold_of != fold)), some.on(np.flatnonzero(fold_of == fold))
+        train, test = table.take(np.flatnonzero(fold_of != fold)), table.take(np.flatnonzero(fold_of == fold))
         for index, tuning in enumerate(trials):
-            fitting = replace(train, tuning=tuning)
-            losses[index] += replace(test, tuning=tuning).misfit(
-                fitting.refit(scaled_start(fitting, engine.cf), FOLD_EPOCHS).point
-            )
-    losses[0] -= MARGIN  # The usual setting gives way only to a clearly better one.
+            fitting = Objective(engine.network, train, tuning, expert)
+            cf = fitting.refit(scaled_start(fitting, engine.cf), FOLD_EPOCHS).point
+            if saturates:  # Scales so far apart differ in confidence far more than in what they get right.
+                losses[index] += np.count_nonzero(~Engine(engine.network, cf).predict(test).right)
+            else:
+                losses[index] += Objective(engine.network, test, tuning._replace(blur=0.0), expert).whole.misfit(cf)
+    losses[0] -= MARGIN + saturates * np.sqrt(losses[0])  # The usual setting gives way only to a clearly better one.
     return trials[int(losses.argmin())]

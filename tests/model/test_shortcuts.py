@@ -6,9 +6,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from model.project import rule_edits
 from model.project.project import Project
-from model.rapture import kernels
 from model.rapture.engine import Engine
-from model.rapture.findings import findings_matrix
 from model.rapture.measures import Effects
 from model.rapture.rescoring import rescored
 from model.samples import add_sample, sample_rules, sample_table
@@ -48,16 +46,6 @@ def test_rescoring_after_each_edit_gives_the_very_same_scores(softened: bool) ->
         quick, afresh = rescored(engine, table), engine.predict(table)
         assert np.array_equal(quick.scores, afresh.scores)
         assert np.array_equal(quick.choice, afresh.choice)
-
-
-def test_a_sweep_of_the_loss_agrees_with_the_whole_loss() -> None:
-    table = sample_table("splice")
-    engine = Engine.of(sample_rules("splice", softened=True), table)
-    wiring, settings = engine.network.wiring, np.array([0.9, -0.5, 0])
-    cases = findings_matrix(engine.network, table), table.truth(engine.classes), kernels.Loss(10.0, 0.03)
-    for rule in range(len(engine.cf)):
-        whole = [kernels.batch_loss(wiring, engine.with_cf(rule, cf).cf, *cases, np.empty(0)) for cf in settings]
-        assert kernels.loss_sweep(wiring, engine.cf, rule, settings, *cases) == pytest.approx(whole)
 
 
 def test_the_blas_limit_lasts_until_its_last_user_leaves() -> None:

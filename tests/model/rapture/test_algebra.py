@@ -94,7 +94,7 @@ def test_cfbp_gradients_agree_with_finite_differences(seed):
     expected = differences(lambda cf: (Engine(engine.network, cf).propagate(findings)[0] * delta).sum(), engine.cf)
     np.testing.assert_allclose(slope, expected, atol=1e-4)
 
-    truth, loss, downhill = table.truth(CLASSES), kernels.Loss(5.0, 0.03), np.empty(len(slope))
+    truth, loss, downhill = table.truth(CLASSES), kernels.Loss(5.0, 0.03, len(CLASSES)), np.empty(len(slope))
     value = kernels.batch_loss(wiring, engine.cf, findings, truth, loss, downhill)
     odds = np.exp(5 * engine.propagate(findings)[0])
     assert value == pytest.approx(-np.log(0.97 * (odds / odds.sum(axis=0))[truth, range(len(truth))] + 0.01).sum())

@@ -4,6 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import entropy
+from sklearn.datasets import load_wine
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedShuffleSplit
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from model.data.frames import table_from_frame
 from model.data.split import Split
@@ -16,6 +21,7 @@ from model.rapture.deleting import with_stranded
 from model.rapture.engine import Engine
 from model.rapture.id3 import Tests, round_between
 from model.rapture.trainer import RaptureSettings
+from model.rules.changes import changes
 from model.rules.parser import parse_rules
 from model.rules.printer import print_link, print_premise
 from model.rules.syntax import RuleBase
@@ -51,7 +57,7 @@ def test_the_zoo_loses_and_gains_rules_and_ends_right():
 
 @pytest.mark.parametrize(
     ("method", "cases", "target"),
-    [(Method.PAPER, 20, 0.84), (Method.PAPER, 90, 0.94), (REGULARIZED, 20, 0.89), (REGULARIZED, 90, 0.96)],
+    [(Method.PAPER, 20, 0.84), (Method.PAPER, 90, 0.94), (REGULARIZED, 20, 0.92), (REGULARIZED, 90, 0.96)],
 )
 def test_promoters_from_few_cases(method, cases, target):
     table, base = sample_table("promoters"), sample_rules("promoters", softened=True)
@@ -96,7 +102,7 @@ def test_any_cases_without_contradictions_are_learned(seed):
 def test_training_obeys_locks_protections_and_bans_and_keeps_comments(method):
     text = str(sample_rules("zoo")).replace("mammal cf 0.3", "mammal cf 0.3333333 locked")
     text = (
-        text.replace("reptile cf 0.3", "reptile cf 0.3 protected")
+        text.replace("reptile cf 0.3", "reptile cf 0.3 protected").replace("if not backbone", "if tail")
         + "forbid milk, eggs\nrejected if feathers then bird\n"
     )
     before = parse_rules(text)
@@ -171,6 +177,50 @@ def test_planted_faults_are_repaired_and_sound_rules_are_left(generated):
     assert [print_link(rule) for rule in revised.rules if rule.id not in parse_rules(TRUE).by_id] == ["if e then r"]
     assert all(revised.by_id[id_].cf > 0 for id_ in ("r2", "r3", "r4", "r6"))
     assert revised.by_id["r9"].cf == 0.123456
+
+
+def test_a_correct_base_comes_back_unchanged(generated):
+    assert revise(generated, TRUE, REGULARIZED)[0].model.base.rules == parse_rules(TRUE).rules
+
+
+@pytest.mark.parametrize("missing", ["if b then h", "if h then p", "if e and f then r"])
+def test_a_missing_rule_is_found_at_any_depth_and_nothing_else_moves(missing):
+    text = """classes p, q, r\nif a then h cf 0.6\nif b then h cf 0.8\nif h then p cf 0.7\nif g then p cf 0.3
+        if c then q cf 0.5\nif h then q cf 0.2\nif d then q cf 0.35\nif e and f then r cf 0.85\nalways r cf 0.25"""
+    rng, true = np.random.default_rng(2), parse_rules(text)
+    frame = pd.DataFrame(rng.random((500, 7)) < 0.45, columns=list("abcdefg"))
+    choice = Engine.of(true).predict(table_from_frame(frame)).choice
+    table = labelled(frame, np.array(list("pqr"))[(choice + (rng.random(500) < 0.05)) % 3])
+    faulty = true.replacing({rule.id: None for rule in true.rules if print_link(rule) == missing})
+    revised = revise(table, faulty, REGULARIZED)[0].model.base
+    assert [(change.kind, str(change)) for change in changes(faulty, revised)] == [("added", missing)]
+
+
+def test_few_cases_leave_a_rule_alone_that_none_of_them_fires():
+    frame = pd.DataFrame({"a": [1, 0, 1, 0] * 4, "b": [0, 1, 0, 1] * 4})
+    rules = "if a then x cf 0.3\nif b then y cf 0.3\nr3: if a and b then x cf 0.61"
+    assert revise(labelled(frame, list("xyxy" * 4)), rules, REGULARIZED)[0].model.base.by_id["r3"].cf == 0.61
+
+
+def test_values_that_speak_alike_share_one_rule():
+    month = np.tile(["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug"], 25)
+    table = labelled(pd.DataFrame({"month": month}), np.where(np.isin(month, ["jun", "jul", "aug"]), "hot", "cold"))
+    state, _ = revise(table, RuleBase(), REGULARIZED)
+    assert state.now.wrong == 0
+    first = next(rule for rule in state.model.base.rules if rule.premise)
+    assert (first.premise.op, set(first.premise.values)) == ("in", {"jun", "jul", "aug"})
+
+
+def test_from_no_rules_a_table_of_numbers_is_learned_nearly_as_by_logistic_regression():
+    numbers, labels = load_wine(return_X_y=True)
+    ours, theirs = [], []
+    for train, test in StratifiedShuffleSplit(12, test_size=0.3, random_state=0).split(numbers, labels):
+        model = revise(labelled(numbers[train], labels[train]), RuleBase(), REGULARIZED)[0].model
+        assert len(model.cf) <= 35
+        ours.append(model.predict(labelled(numbers[test], labels[test])).accuracy)
+        logistic = make_pipeline(StandardScaler(), LogisticRegression()).fit(numbers[train], labels[train])
+        theirs.append(logistic.score(numbers[test], labels[test]))
+    assert np.mean(ours) >= np.mean(theirs) - 0.02
 
 
 def test_a_wrong_threshold_is_moved(generated):

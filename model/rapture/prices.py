@@ -1,0 +1,50 @@
+"""What a learned rule must bring to the regularized method, in nats of loss."""
+
+from dataclasses import dataclass
+from math import log
+
+from ..arrays import Floats
+from ..rules.syntax import ORDERINGS, Gate, Not, Premise, tests_in
+from .objective import NOISE, Objective
+
+READABLE = 22  # rules, besides two for each class; with few columns, two for each of those
+
+
+@dataclass(frozen=True)
+class Prices:
+    first: float  # of a rule with one test
+    further: float  # of each further test
+    denial: float = 0.0  # of each `not`: experts mostly write about what is there
+    threshold: float = 0.0  # of each comparison with a number
+    crowding: float = 0.0  # to be added to a long rule base, but not to stay in it
+
+    def of(self, premise: Premise | None) -> float:
+        parts = premise.parts if isinstance(premise, Gate) else (premise,)
+        values = sum(len(test.values[1:]) for test in tests_in(premise))
+        denials = sum(isinstance(part, Not) for part in parts)
+        thresholds = sum(test.op in ORDERINGS for test in tests_in(premise))
+        length = self.further * (len(parts) - 1) + min(self.first, 2) * values / 2
+        return self.first + length + self.denial * denials + self.threshold * thresholds
+
+    def to_add(self, premise: Premise | None) -> float:
+        return self.of(premise) + self.crowding
+
+
+def prices_at(objective: Objective, cf: Floats, tests: int) -> Prices:
+    """Beside an expert's rules, a test must stand out from all `tests`: less so, the more have been found.
+
+    From no rules, many weak rules predict better than a few strong ones. They come cheap while the base is readable,
+    and then must beat what the doubt that is left would give by chance.
+    """
+    classes, cases, search = len(objective.network.classes), len(objective.table), log(max(tests, 2))
+    doubt = max(objective.misfit(cf) / classes - cases * NOISE * (classes - 1) / classes**2, 0)
+    doubt /= doubt + 30
+    slight = cases / 1000  # Among very many cases, countless rules are real but too slight to be worth reading.
+    chance = max(0.3 + 5 * doubt, slight)
+    if not (covered := min(sum(rule.premise is not None for rule in objective.expert.rules) / classes, 1)):
+        cheap = max(0.04 + 0.6 * doubt, slight)
+        readable = min(READABLE, 2 * len(objective.table.inputs)) + 2 * classes
+        crowded = max((0.3 + 5 * doubt) * max(len(cf) / (60 + 2 * classes), 1), slight)
+        return Prices(cheap, 1.5 * search, crowding=(crowded - cheap) * (len(cf) >= readable))
+    standing_out = max(search - log(max((~objective.theirs).sum() - 1, 1)), 2, slight)
+    return Prices(chance + (standing_out - chance) * covered, 0.85 * search, 0.7)
