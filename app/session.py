@@ -52,6 +52,7 @@ class Session(QObject):
     changed = Signal()
     editing = Signal()  # just before the user changes the project
     refused = Signal(str)
+    started = Signal()  # another project, so that nothing need hold the last one's cases
 
     def __init__(self) -> None:
         super().__init__()
@@ -126,7 +127,9 @@ class Session(QObject):
         self.jobs.cancel(EDITING)
         self.jobs.forget()
         self._waiting.clear()
+        self._held.clear()
         self.stack.clear()
+        self.started.emit()
         self.saved, self.path, self.current, self.selected, self.case = project, path, "", None, None
         self._gesture = self._latest = None
         self.show_project(project, current)

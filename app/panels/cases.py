@@ -32,6 +32,11 @@ class CasesPanel(Panel[CasesTab]):
         self.widget.side.chosen.connect(session.changed)
         self.widget.which.chosen.connect(session.changed)
         self.widget.grid.picked.connect(lambda row: self.table and session.select_row(self.table, row))
+        session.started.connect(self._forget)
+
+    def _forget(self) -> None:
+        self._listed = self._scored = self.table = None
+        self.widget.show_cases(None, None, [], "")
 
     def list_cases(self, text: str, found: Predictions) -> None:
         self._listed = self.session.current, text, found

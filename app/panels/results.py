@@ -32,6 +32,10 @@ class ResultsPanel(Panel[ResultsTab]):
         tab.split_changed.connect(self._split)
         tab.validate_wanted.connect(self._validate)
         tab.text.followed.connect(self._cell)
+        session.started.connect(self._forget)
+
+    def _forget(self) -> None:
+        self._validated, self._shown = None, ("", None)
 
     def _split(self) -> None:
         tab, study, dataset = self.widget, self.session.study, self.session.dataset
