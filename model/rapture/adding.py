@@ -41,7 +41,8 @@ class Additions:
         self.events: list[Event] = []
         base = engine.network.base
         self._present = {rule.meaning for rule in base.rules}
-        self._rejected = {outline(r.premise, r.conclusion) for r in base.lines if isinstance(r, Rejected)}
+        rejected = (line for line in base.lines if isinstance(line, Rejected))
+        self._rejected = {outline(line.premise, engine.network.meant_by(line.conclusion)) for line in rejected}
 
     @property
     def base(self) -> RuleBase:

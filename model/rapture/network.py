@@ -138,6 +138,14 @@ class Network:
             node.index = index
         return nodes
 
+    def meant_by(self, term: Term) -> Term:
+        """`term` as the network spells it. A class may be written `tubenose` or `order is tubenose`."""
+        node = self._terms.get(term.key)
+        if node and node.term:
+            return node.term
+        name = fold(term.value or term.name)
+        return next((each for label, each in self.class_terms.items() if fold(label) == name), term)
+
     @cached_property
     def cf(self) -> Floats:
         """The CFs that the rule base states."""

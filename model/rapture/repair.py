@@ -17,7 +17,7 @@ from ..arrays import Floats, Mask
 from ..events import Event, Kind
 from ..rules.changes import changes
 from ..rules.printer import print_link
-from ..rules.syntax import Rule, RuleBase, Setting
+from ..rules.syntax import ON_TRIAL, Rule, RuleBase, Setting
 from ..words import brief, count
 from .adding import Additions
 from .deleting import kept, with_stranded
@@ -29,14 +29,7 @@ from .scanning import best_premise
 from .trainer import RaptureSettings
 from .tuning import natural_sharpness
 
-SHARPNESSES = (
-    0.5,
-    1.0,
-    2.0,
-    4.0,
-    8.0,
-    16.0,
-)  # times the natural one
+SHARPNESSES = (0.5, 1.0, 2.0, 4.0, 8.0, 16.0)  # times the natural one
 CRISP = 8.0  # Cases that follow the rules less sharply than this cannot vouch for exact CFs.
 SETTINGS = np.array([-0.9, -0.7, -0.55, -0.4, -0.25, -0.1, 0.1, 0.25, 0.4, 0.55, 0.7, 0.9])
 NEW_CF = 2.0  # nats that a number costs, where deleting or reversing needs none
@@ -46,7 +39,7 @@ CASES_PER_RULE = 8  # Fewer cannot tell exact CFs from rough ones.
 COSTLY, MOST_WORK = 20_000, 300_000  # rules × cases, past which the search is narrower, and is left out
 CLEARLY = 2.0  # nats
 HOPELESS = 25.0  # nats behind, after a first search
-_PROBE, _TRIAL = "probe ", "trial "
+_PROBE = f"{ON_TRIAL}probe "
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +88,7 @@ class Repair:
         self._learned = [rule for rule in self._now.rules if rule.id not in self._expert.by_id]
         self._fault = log(len(self._expert) + 1)  # nats that it costs to say which rule is wrong
         self._costly = len(new.table) * len(self._now) > COSTLY
-        self._ids = (f"{_TRIAL}{number}" for number in itertools.count())
+        self._ids = (f"{ON_TRIAL}{number}" for number in itertools.count())
 
     def found(self) -> tuple[RuleBase, float, list[Event]] | None:
         """The mended rules, their sharpness and what changed, if they account for the cases clearly better."""
@@ -103,7 +96,7 @@ class Repair:
         judged = sum(bool(rule.premise) and not rule.locked for rule in self._expert.rules)
         added = [rule.premise for rule in self._learned if rule.premise]
         deleted = sum(rule.id not in self._now.by_id for rule in self._expert.rules)
-        if not (0 < CASES_PER_RULE * judged <= cases <= MOST_WORK / len(cf)):
+        if not (0 < CASES_PER_RULE * judged <= cases and 0 < cases * len(cf) <= MOST_WORK):
             return None
         if self._costly and len(added) + deleted > 5 + judged / 10:
             return None
@@ -112,6 +105,8 @@ class Repair:
         if (draft := self._best(bar)) is None:
             return None
         base = self._rules(draft)
+        if not self._settings.delete and self._now.by_id.keys() - base.by_id.keys():
+            return None
         return base, draft.objective.tuning.sharpness, list(self._told(base, bar + CLEARLY - draft.cost))
 
     @cached_property
@@ -221,7 +216,7 @@ class Repair:
     def _rules(self, draft: Draft) -> RuleBase:
         """Without the rules that are absent, and with real ids for those that are new."""
         base, theirs = Engine(draft.objective.network, draft.cf).base, self._expert.by_id
-        spare = [rule for rule in base.rules if rule.id.startswith((_PROBE, _TRIAL))]
+        spare = [rule for rule in base.rules if rule.id.startswith(ON_TRIAL)]
         base = base.replacing({rule.id: replace(rule, id=next(self._new.ids)) if rule.cf else None for rule in spare})
         network, gone = self._new.engine.rebuilt(base).network, set[int]()
         for index, rule in enumerate(base.rules):

@@ -8,7 +8,7 @@ from ..arrays import Floats, Mask
 from ..events import Event, Kind
 from ..lbfgs import Search
 from ..rules.printer import print_link, print_premise
-from ..rules.syntax import Rule
+from ..rules.syntax import ON_TRIAL, Rule
 from ..words import brief, count
 from .adding import NAMED_CASES, Additions
 from .batch import Batch
@@ -24,7 +24,7 @@ _LOG_ODDS = np.array([0.5, 1, 2, 4, 8, 16, 32])  # that a new rule is tried at
 
 def add_worthwhile(new: Additions, objective: Objective, proposals: list[Proposal], prices: Prices, bar: float) -> None:
     """Try the proposals with the CFs refitted, and take those that bring their price. `bar` is the total to beat."""
-    trials = [Rule(f"trial {i}", each.premise, new.terms[each.index], 0.0) for i, each in enumerate(proposals)]
+    trials = [Rule(f"{ON_TRIAL}{i}", each.premise, new.terms[each.index], 0.0) for i, each in enumerate(proposals)]
     engine, first = new.engine.rebuilt(new.base.adding(trials)), len(new.engine.cf)
     wider, of = replace(objective, network=engine.network), dict(enumerate(proposals, start=first))
     cf, taken = (_first_come if wider.costly else _best_first)(wider, of, prices, bar)
@@ -88,13 +88,8 @@ def _first_come(wider: Objective, of: dict[int, Proposal], prices: Prices, bar: 
             if fall > max(price, best / 2) / 4:
                 search = wider.refit(np.where(places == place, setting, start), 3, held & (places != place), batch)
                 if (fall := total - search.value) > max(price, best / 2):
-                    start, total, held[place], taken[place], best = (
-                        search.point,
-                        search.value,
-                        False,
-                        fall,
-                        max(fall, best),
-                    )
+                    start, total, best = search.point, search.value, max(fall, best)
+                    held[place], taken[place] = False, fall
         cf = np.where(held, cf, start)
     return cf, taken
 

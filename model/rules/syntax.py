@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 from ..words import as_number, as_truth, fold
 
 ORDERINGS = ("<", "<=", ">", ">=")
+ON_TRIAL = "\n"  # begins the id of a rule that is only being tried out, as no written id can
 
 
 @dataclass(frozen=True)
