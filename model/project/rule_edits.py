@@ -5,15 +5,12 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from ..data.seen import NOTHING_SEEN, Seen
 from ..data.table import Table
 from ..errors import InputError
 from ..events import Event, Kind
 from ..rapture.classes import check_classes
 from ..rapture.engine import Engine
-from ..rapture.kernels import squared_error
 from ..rapture.rescoring import rescored
 from ..rapture.trainer import RaptureSettings, RaptureState, Scored
 from ..rules import edits
@@ -46,7 +43,8 @@ def measured(
 
 def _scored(engine: Engine, table: Table) -> Scored:
     found = rescored(engine, table)
-    return Scored(engine, int(np.count_nonzero(~found.right)), squared_error(found.scores, table.truth(engine.classes)))
+    assert found.choice is not None
+    return Scored.of(engine, found.scores, found.choice, table.truth(engine.classes))
 
 
 def new_rule_study(

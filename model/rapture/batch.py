@@ -10,7 +10,8 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from . import kernels
-from .network import FINDING, TERM, Wiring
+from .narrowing import cut_down, owners
+from .network import TERM, Wiring
 
 _NO_SLOPE, _NO_CASES = np.empty(0), np.empty((0, 0))
 MANY_CLASSES = 3
@@ -53,36 +54,19 @@ class Standing:
         live = np.zeros(len(net.kinds), bool)
         moves = (net.kinds[self._owners] == TERM) & np.append(moving, False)[net.rules]
         live[self._owners[moves]] = True
-        inner = kernels.above(net, live)
-        links = np.flatnonzero(live[self._owners] & (moves | self._counting))
+        inner, links = kernels.above(net, live), moves | self._counting
         alone = np.flatnonzero(live[net.outputs] & (len(net.outputs) > MANY_CLASSES))
-        outputs = net.outputs[alone] if len(alone) == 1 else net.outputs
-        given = np.unique(np.concatenate([net.sources[links], outputs]))
-        given = given[~live[given]]
-        if len(alone) == 1:  # The other classes come down to two: the case's own, and all the rest.
-            findings = np.concatenate([self._values(given), self._rivals(alone[0])])
-            batch = batch._replace(truth=(batch.truth != alone[0]).astype(batch.truth.dtype))
-        else:
-            findings = self._values(given)
-        place = np.zeros(len(net.kinds), np.uint32)
-        place[given], place[inner] = np.arange(len(given)), len(findings) + np.arange(len(inner))
-        counts = np.bincount(place[self._owners[links]], minlength=len(findings) + len(inner))
-        wiring = net._replace(
-            findings=len(findings),
-            kinds=np.concatenate([np.full(len(findings), FINDING, np.uint32), net.kinds[inner]]),
-            ks=np.concatenate([np.zeros(len(findings), np.uint32), net.ks[inner]]),
-            starts=np.append(0, counts.cumsum()).astype(np.uint32),
-            sources=place[net.sources[links]],
-            rules=net.rules[links],
-            outputs=np.concatenate([place[outputs], np.arange(len(given), len(findings), dtype=np.uint32)]),
-        )
-        return batch._replace(wiring=wiring, findings=findings)
+        if len(alone) != 1:
+            wiring, given = cut_down(net, inner, links, net.outputs)
+            return batch._replace(wiring=wiring, findings=self._values(given))
+        # The other classes come down to two: the case's own, and all the rest.
+        wiring, given = cut_down(net, inner, links, net.outputs[alone], extra=2)
+        findings = np.concatenate([self._values(given), self._rivals(alone[0])])
+        return Batch(wiring, findings, (batch.truth != alone[0]).astype(batch.truth.dtype), batch.loss)
 
     @cached_property
     def _owners(self) -> Ints:
-        """The node that each link feeds."""
-        net = self.batch.wiring
-        return np.repeat(np.arange(len(net.kinds)), np.diff(net.starts))
+        return owners(self.batch.wiring)
 
     @cached_property
     def _counting(self) -> Mask:

@@ -11,17 +11,8 @@ from ..scoring import Predictions
 from . import kernels
 from .engine import Engine
 from .findings import findings_matrix
-from .network import FINDING, Network, Node
-
-
-def _above(network: Network, term: Node) -> Ints:
-    """The indices of `term` and of all that it feeds, in order."""
-    found, pending = {term}, [term]
-    while pending:
-        users = set(network.users[pending.pop()]) - found
-        found |= users
-        pending += users
-    return np.array(sorted(node.index for node in found))
+from .narrowing import cut_down
+from .network import Node
 
 
 class Reach:
@@ -30,32 +21,20 @@ class Reach:
     def __init__(self, engine: Engine, table: Table, term: Node, known: Floats | None = None) -> None:
         """Costs a whole pass, unless the values of all nodes are `known`."""
         self.engine, self.term = engine, term
-        whole, moved = engine.network.wiring, _above(engine.network, term)
-        spans = [np.arange(whole.starts[node], whole.starts[node + 1], dtype=np.intp) for node in moved]
-        links = np.concatenate(spans)
-        read = np.setdiff1d(np.concatenate([whole.sources[links], whole.outputs]), moved)
-        nodes = np.concatenate([read, moved])
-        self._place = np.zeros(len(whole.kinds), np.uint32)
-        self._place[nodes] = np.arange(len(nodes))
-        self.wiring = whole._replace(
-            findings=len(read),
-            kinds=np.where(np.arange(len(nodes)) < len(read), FINDING, whole.kinds[nodes]).astype(np.uint32),
-            ks=whole.ks[nodes],
-            starts=np.cumsum([0] * (len(read) + 1) + [len(span) for span in spans]).astype(np.uint32),
-            sources=self._place[whole.sources[links]],
-            rules=whole.rules[links],
-            outputs=self._place[whole.outputs],
-        )
-        self.values = (
-            engine.propagate(findings_matrix(engine.network, table), read)[0] if known is None else known[read]
-        )
+        whole = engine.network.wiring
+        moved = kernels.above(whole, np.arange(len(whole.kinds)) == term.index)
+        self.wiring, self._read = cut_down(whole, moved, np.ones(len(whole.sources), bool), whole.outputs)
+        if known is None:
+            self.values = engine.propagate(findings_matrix(engine.network, table), self._read)[0]
+        else:
+            self.values = known[self._read]
 
     def serves(self, engine: Engine) -> bool:
         return engine.network is self.engine.network and _moved_terms(self.engine, engine) <= {self.term}
 
     def premise(self, rule: int) -> Floats:
         """The value, in each case, of the premise of one of the term's rules."""
-        return np.asarray(self.values[self._place[self.engine.network.premises[rule].index]])
+        return np.asarray(self.values[self._read.searchsorted(self.engine.network.premises[rule].index)])
 
 
 def _moved_terms(one: Engine, other: Engine) -> set[Node]:

@@ -8,7 +8,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from ..arrays import Floats, Mask
+from ..arrays import Floats, Ints, Mask
 from ..data.seen import NOTHING_SEEN, Seen
 from ..data.table import Table
 from ..events import Event, Kind
@@ -64,6 +64,10 @@ class Scored:
     engine: Engine
     wrong: int
     error: float  # mean squared
+
+    @classmethod
+    def of(cls, engine: Engine, scores: Floats, choice: Ints, truth: Ints) -> Scored:
+        return cls(engine, int(np.count_nonzero(choice != truth)), kernels.squared_error(scores, truth))
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,8 +176,7 @@ class RaptureTrainer:
     def score(self, engine: Engine) -> Scored:
         bound = self._bound
         truth = bound[2] if bound and bound[0] is engine.network else self.table.truth(engine.classes)
-        scores, choice = engine.propagate(findings_matrix(engine.network, self.table))
-        return Scored(engine, int(np.count_nonzero(choice != truth)), kernels.squared_error(scores, truth))
+        return Scored.of(engine, *engine.propagate(findings_matrix(engine.network, self.table)), truth)
 
     def _begin(self, state: RaptureState) -> RaptureState:
         """Also where a run goes on after an edit, with nothing to fall back on that could undo the edit."""
