@@ -100,7 +100,7 @@ class Runner(QObject):
         key = (self._gesture, project.data_of(study), study.settings, getattr(study, "offered", None), offered)
         taken, self._run = self._run, None
         run = taken[1] if taken and taken[0] == key else Run(project, study)
-        frames = run.advance(study.last, steps, BATCH_SECONDS, until)
+        frames = run.advance(study.last, steps, BATCH_SECONDS, until, progress)
         self._run = key, run
         return frames
 
@@ -127,7 +127,7 @@ class Runner(QObject):
 
         def work(progress: Progress) -> list[Frame[Any]]:
             run, frames = Run(project, study), list[Frame[Any]]()
-            while batch := run.advance(frames[-1] if frames else study.last, SPEEDS[-1], BATCH_SECONDS):
+            while batch := run.advance(frames[-1] if frames else study.last, SPEEDS[-1], BATCH_SECONDS, None, progress):
                 progress(0)
                 frames += batch
             return frames

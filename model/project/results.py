@@ -6,7 +6,7 @@ from ..data.seen import ALL_SEEN
 from ..data.table import Table
 from ..errors import InputError
 from ..learners import cascade_trainer, rapture_trainer
-from ..progress import Progress, unwatched
+from ..progress import Progress, unwatched, watched
 from ..scoring import UNDECIDED, Predictions
 from ..words import fold
 from .project import Project
@@ -31,9 +31,10 @@ def cross_validate(project: Project, study: Study, folds: int, progress: Progres
             seen = np.any([np.zeros(len(table), bool), *(o.source.seen.among(table) for o in settings.offers)], axis=0)
         if seen.all():
             raise InputError(ALL_SEEN)
-        for state in states:
-            progress(index / folds)
-            last = state
+        with watched(progress, index / folds):
+            for state in states:
+                progress(index / folds)
+                last = state
         parts.append((rows[~seen[rows]], last.model.predict(table.take(rows[~seen[rows]]))))
     return _pooled(table, parts)
 

@@ -12,6 +12,7 @@ from ..data.seen import Seen
 from ..data.table import Table
 from ..errors import InputError
 from ..learners import cascade_trainer, rapture_trainer
+from ..progress import Progress, unwatched, watched
 from ..rapture.rescoring import rescored
 from ..rapture.trainer import RaptureState
 from ..threads import one_blas_thread
@@ -58,13 +59,20 @@ class Run:
 
     @one_blas_thread()
     def advance(
-        self, frame: Frame[Any], steps: float, seconds: float, until: Callable[[Frame[Any]], bool] | None = None
+        self,
+        frame: Frame[Any],
+        steps: float,
+        seconds: float,
+        until: Callable[[Frame[Any]], bool] | None = None,
+        progress: Progress = unwatched,
     ) -> list[Frame[Any]]:
-        """Up to `steps` more frames, for about `seconds` at most."""
+        """Up to `steps` more frames, for about `seconds` at most. A long step reports to `progress`."""
         frames: list[Frame[Any]] = []
         deadline = perf_counter() + seconds
         while not frame.state.done and len(frames) < steps:
-            frames.append(frame := self.frame(self.trainer.step(frame.state), frame))
+            with watched(progress):
+                state = self.trainer.step(frame.state)
+            frames.append(frame := self.frame(state, frame))
             if perf_counter() > deadline or (until and until(frame)):
                 break
         return frames

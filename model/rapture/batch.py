@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
+from ..progress import checkpoint
 from . import kernels
 from .narrowing import cut_down, owners
 from .network import TERM, Wiring
@@ -26,16 +27,19 @@ class Batch(NamedTuple):
 
     def misfit(self, cf: Floats, slope: Floats = _NO_SLOPE) -> float:
         """In nats. Unless `slope` is empty, it gets the slope downhill along each CF."""
+        checkpoint()
         return kernels.batch_loss(self.wiring, cf, self.findings, self.truth, self.loss, slope)
 
     def sweep(self, cf: Floats, rule: int, settings: Floats) -> Floats:
         """How much the misfit rises with one CF at each of `settings`."""
+        checkpoint()
         tried = np.append(settings, cf[rule])
         losses = kernels.loss_sweep(self.wiring, cf, rule, tried, self.findings, self.truth, self.loss, _NO_CASES)
         return np.asarray(losses[:-1] - losses[-1])
 
     def gains(self, cf: Floats, rule: int, settings: Floats) -> Floats:
         """How much each case's misfit falls with one CF at each of `settings`: settings × cases."""
+        checkpoint()
         tried, each = np.append(settings, cf[rule]), np.empty((len(settings) + 1, len(self.truth)))
         kernels.loss_sweep(self.wiring, cf, rule, tried, self.findings, self.truth, self.loss, each)
         return np.asarray(np.log(each[:-1] / each[-1]))

@@ -13,6 +13,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask
 from ..compiled import kernel
 from ..data.table import Table
+from ..progress import checkpoint
 from ..rules.syntax import Not, Premise, RuleBase, Test, tests_in
 from ..words import exact, fold
 from .findings import finding_values
@@ -201,6 +202,7 @@ class Tests:
         self, positives: Floats, negatives: Floats, *, unequal: bool = False, groups: bool = False
     ) -> Iterator[Candidate]:
         """Tests that are commoner among the positives, the highest gain first. `unequal` adds `!=`, `groups` `in`."""
+        checkpoint()
         weights = np.stack([positives, negatives], axis=1).astype(float)
         equal = _tally(self._codes, len(self._values), weights)
         other = np.zeros_like(equal)

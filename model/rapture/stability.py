@@ -6,7 +6,7 @@ import numpy as np
 
 from ..data.table import Table
 from ..learners import rapture_trainer
-from ..progress import Progress, unwatched
+from ..progress import Progress, unwatched, watched
 from ..rules.changes import Change, changes
 from ..rules.syntax import RuleBase
 from .adding import outline
@@ -40,8 +40,9 @@ def recurrence(
     for trial in range(RESAMPLES):
         rows = np.sort(rng.permutation(len(table))[: max(round(SHARE * len(table)), 1)])
         trainer = rapture_trainer(table.take(rows), replace(settings, seed=settings.seed + trial + 1))
-        for state in trainer.run(trainer.start(expert)):  # noqa: B007
-            progress(trial / RESAMPLES)
+        with watched(progress, trial / RESAMPLES):
+            for state in trainer.run(trainer.start(expert)):  # noqa: B007
+                progress(trial / RESAMPLES)
         other = state.model.base
         counts += [_recurs(change, other) for change in found]
     return {change.rule.id: float(each / RESAMPLES) for change, each in zip(found, counts, strict=True)}

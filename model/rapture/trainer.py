@@ -13,6 +13,7 @@ from ..data.seen import NOTHING_SEEN, Seen
 from ..data.table import Table
 from ..events import Event, Kind
 from ..method import Method
+from ..progress import checkpoint
 from ..rules.printer import print_link
 from ..rules.syntax import RuleBase, Setting, ids_after
 from ..words import brief, count, fold, listing
@@ -141,6 +142,7 @@ class RaptureTrainer:
         }
         epoch, state = state.epoch, replace(state, events=())
         while not (state.done or state.events or state.epoch > epoch):
+            checkpoint()
             state = steps[state.phase](state)
         return state
 
@@ -222,6 +224,7 @@ class RaptureTrainer:
         gone: set[int] = set()
         events = []
         for index in weak:
+            checkpoint()
             if index in gone or kept(rules[index]) or not (going := with_stranded(engine.network, {*gone, index})):
                 continue
             trial = engine.with_cf(index, 0.0)

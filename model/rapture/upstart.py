@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Mask
 from ..data.table import Column, Role, Table
 from ..events import Event, Kind
+from ..progress import checkpoint
 from ..rules.syntax import Premise, Rule, RuleBase, Setting, Term, Test
 from ..words import count, fold, unused_name
 from .adding import NAMED_CASES, STRENGTHS, Additions
@@ -46,6 +47,7 @@ def _train_unit(new: Additions, name: str, active: Mask, matter: Mask, revise: R
 
 
 def _errors(new: Additions, engine: Engine) -> int:
+    checkpoint()
     return int(np.count_nonzero(engine.predict(new.table).choice != new.truth))
 
 
