@@ -9,6 +9,7 @@ from ..arrays import Floats, Ints
 from ..data.split import IDENTICAL, Split
 from ..events import Event, Kind
 from ..words import count
+from .joint import with_layer
 from .network import Cascade
 from .pool import Group, Offer, Pool, direct_wiring, normalised
 from .readout import Readout
@@ -22,6 +23,8 @@ FEWEST_CASES = 24  # to validate on a part of them
 WORTH = 2.0  # nats that a recruit must bring
 SLACK = 1.5  # nats
 TRIES = 3  # recruits in a row that may bring nothing
+LAYER, MOST_INPUTS = 10, 300  # units that train together, and the widest table on which that is tried
+DECAYS = (0.3, 0.1, 0.025)  # on their weights
 REACH = 9.0  # the greatest length of a sigmoid candidate's weights, which keeps it smooth
 
 
@@ -153,7 +156,7 @@ class RegularizedTrainer(CascadeTrainer):
                 if self._folds is None
                 else "further units did not help on the validation cases"
             )
-            return self._stopped(
+            return self._layered(state, plan) or self._stopped(
                 state, f"the limit of {count(self.settings.max_recruits, 'recruit')} is reached" if limit else why
             )
         validation = self._whole(cascade, 0).on(np.flatnonzero(self._folds == 0))
@@ -174,6 +177,36 @@ class RegularizedTrainer(CascadeTrainer):
         last = Event(Kind.PHASE, "Last output phase: the validation cases now train too.")
         events = (Event(Kind.UNDONE, text), last) if idle else (last,)
         return self._descend(plan.best, state.epoch, events, plan._replace(final=True))
+
+    def _layered(self, state: CascadeState, plan: Plan) -> CascadeState | None:
+        """The end of the run, if units that train together beat those that were recruited one by one."""
+        grown, size, folds = state.model, min(LAYER, self.settings.max_recruits), self._folds
+        if folds is None or plan.best is None or size < 2 or any(unit.source for unit in grown.units):
+            return None
+        if len(grown.inputs) > MOST_INPUTS or (plan.best_loss <= WORTH and not grown.scale):
+            return None
+        bare = self._whole(replace(grown, units=(), weights=grown.weights[:, : 1 + len(grown.inputs)]), 0)
+        few = len(self.table) <= MOST_CASES
+
+        def held_out_loss(decay: float, fold: int) -> float:
+            training, test = bare.on(np.flatnonzero(folds != fold)), bare.on(np.flatnonzero(folds == fold))
+            cascade = with_layer(training, size, decay, self._rng(0, 4))
+            return test.misfit(cascade.weights @ cascade.rows(test.rows[1:])[0])[0]
+
+        decays = DECAYS if few else DECAYS[1:2]
+        losses = np.array([[held_out_loss(decay, fold) for fold in range(FOLDS if few else 1)] for decay in decays])
+        best = int(losses.sum(axis=1).argmin())
+        # The recruits were picked on the first fold, which flatters them. The other folds make up for that.
+        if losses[best, 0] > plan.best_loss + (WORTH if few else -WORTH):
+            return None
+        if few and losses[best].sum() > bare.cross_validated(folds, (plan.penalty,))[0] - WORTH - len(folds) / 50:
+            return None
+        cascade = with_layer(bare, size, decays[best], self._rng(0, 4))
+        text = f"Recruited {count(size, 'sigmoid unit')} that trained together, because they do better on unseen cases."
+        replaced = f"They take the place of {count(len(grown.units), 'earlier unit')}." if grown.units else ""
+        event = Event(Kind.RECRUITED, text, replaced)
+        end = self._stopped(self.resume(cascade, state.epoch + 1), "further units did not help on the validation cases")
+        return end._replace(events=(event, *end.events))
 
     def _tracked_error(self, cascade: Cascade) -> Floats:
         """Candidates never see the validation cases' errors."""

@@ -58,8 +58,9 @@ class PastContest:
                 if self.after
                 else "To recruit another candidate, pause, and select it in the Network tab."
             )
-        best, size = before.state.contest.best_scores, len(self.after[0].state.shape.units)
-        then = [frame for frame in self.after if len(frame.state.shape.units) >= size][-1]
+        best = before.state.contest.best_scores
+        recruit = self.after[0].state.shape.units[-1]
+        then = [frame for frame in self.after if recruit in frame.state.shape.units][-1]
         rival = max((i for i in range(len(best)) if i != winner), key=lambda i: best[i], default=None)
         against = "" if rival is None else f", against {best[rival]:.3g} for {self.names[rival]}"
         measure, shown = ("R²", partial(brief, decimals=3)) if approximates(before) else ("the accuracy", percent)
