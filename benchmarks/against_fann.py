@@ -15,8 +15,8 @@ from model.arrays import Floats
 from model.cascade import trainer
 from model.cascade.inputs import encode, inputs_for
 from model.data.frames import table_from_frame
+from model.data.split import Split
 from model.data.table import Column, Table
-from model.project.dataset import Dataset
 from model.samples import sample_table
 
 if not (_LIBRARY := find_library("floatfann")):
@@ -89,12 +89,12 @@ def figures() -> Iterator[Figure]:
     frame, labels = clusters(26_667, 10, 5)
     names, codes = np.unique(labels, return_inverse=True)
     generated = table_from_frame(frame, Column("class", codes, tuple(names.tolist())))
-    for name, table, seeds in (("vowels", sample_table("vowels-men"), 15), ("generated cases", generated, 1)):
-        dataset = Dataset(table)
-        training, held = dataset.training, table.take(np.flatnonzero(dataset.held_mask))
-        runs: Floats = np.array([(_ours(training, held, s), _theirs(training, held, s)) for s in range(seeds)])
+    for name, table, seeds in (("vowels", sample_table("vowels-men"), 50), ("generated cases", generated, 1)):
+        masks = [Split(seed=seed).held_out(table) for seed in range(seeds)]
+        sides = [(table.take(np.flatnonzero(~held)), table.take(np.flatnonzero(held))) for held in masks]
+        runs: Floats = np.array([(_ours(*pair, seed), _theirs(*pair, seed)) for seed, pair in enumerate(sides)])
         (ours, theirs), (right, their_right) = np.median(runs[..., 0], axis=0), runs[..., 1].mean(axis=0)
-        yield versus(f"A cascade to 15 recruits on {len(training):,} {name}", ours, "FANN", theirs, 5)
+        yield versus(f"A cascade to 15 recruits on {len(sides[0][0]):,} {name}", ours, "FANN", theirs, 5)
         yield Figure(
             "Its held-out accuracy", f"{right:.1%}", "no less", right >= their_right, f"FANN {their_right:.1%}"
         )

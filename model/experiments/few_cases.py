@@ -19,8 +19,9 @@ def revision_trials(setup: Setup) -> list[Trial]:
     for name, sizes in (("promoters", (20, 90)), ("splice", (20, 100, 2000)), ("soybean", (300,))):
         base = RuleBase() if name == "soybean" else sample_rules(name, softened=True)
         learners = [*(Rules(f"RAPTURE, {method}", base, method) for method in reversed(Method)), *standard()]
+        splits = 100 if name == "promoters" else 25  # From 90 cases, a split leaves only 16 to test on.
         trials += curve_trials(
-            learners, sample_table(name), sizes[:1] if setup.quick else sizes, 2 if setup.quick else 25, setup
+            learners, sample_table(name), sizes[:1] if setup.quick else sizes, 2 if setup.quick else splits, setup
         )
     return trials
 
