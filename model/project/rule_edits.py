@@ -62,7 +62,7 @@ def new_rule_study(
 
 
 def new_ids(study: RuleStudy) -> Iterator[str]:
-    return ids_after([f"r{study.last.state.unused_id - 1}", *study.prior.base.by_id])
+    return ids_after([*study.prior.base.by_id, *study.engine.network.rule_index], study.last.state.unused_id)
 
 
 def go_on(project: Project, id_: str, rules: RuleBase | Engine, prior: Prior, *events: Event) -> Project:

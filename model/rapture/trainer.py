@@ -103,7 +103,7 @@ class RaptureState:
         return self.phase == Phase.DONE
 
     def new_ids(self) -> Iterator[str]:
-        return ids_after([f"r{self.next_id - 1}", *self.model.network.base.by_id])
+        return ids_after(self.model.network.base.by_id, self.next_id)
 
     @property
     def unused_id(self) -> int:

@@ -75,7 +75,7 @@ def _parse(statement: Statement) -> Line:
 def _with_ids(lines: list[Line], earlier: RuleBase | None, first_id: int) -> Iterator[Line]:
     """Give each rule without an id the one that it had before, or else a new one."""
     taken = {line.id for line in lines if isinstance(line, Rule)}
-    fresh = ids_after([*taken, *(earlier.by_id if earlier else ()), f"r{first_id - 1}"])
+    fresh = ids_after([*taken, *(earlier.by_id if earlier else ())], first_id)
     spare: dict[object, list[str]] = {}
     for rule in earlier.rules if earlier else ():
         if rule.id not in taken:

@@ -196,9 +196,11 @@ class RuleBase:
         return RuleBase((*lines[:place], *([setting] if setting.values else []), *lines[place:]))
 
 
-def ids_after(ids: Iterable[str]) -> Iterator[str]:
-    numbers = (int(match[1]) for id_ in ids if (match := re.fullmatch(r"[rR]([0-9]{1,9})", id_)))
-    return (f"r{number}" for number in count(max(numbers, default=0) + 1))
+def ids_after(ids: Iterable[str], first: int = 1) -> Iterator[str]:
+    """New ids, numbered from `first` at the least. Of `ids` with very long numbers, each is only passed over."""
+    taken = set(map(str.lower, ids))
+    numbers = (int(match[1]) for id_ in taken if (match := re.fullmatch(r"r([0-9]{1,9})", id_)))
+    return (id_ for number in count(max(max(numbers, default=0) + 1, first)) if (id_ := f"r{number}") not in taken)
 
 
 def gate(k: int, parts: Iterable[Premise]) -> Premise:

@@ -58,3 +58,10 @@ def test_with_deleting_off_a_repair_drops_no_rule_that_was_learned(table):
     expert = parse_rules("\n".join(TRUE))
     start = trainer.start(parse_rules("\n".join([*TRUE, "learned: if e then p cf 0.01"])))
     assert "learned" in trainer.finish(replace(start, expert=expert)).model.base.by_id
+
+
+@pytest.mark.parametrize("method", Method)
+def test_ids_stay_distinct_after_a_very_high_one(table, method):
+    base = revised(table, ["r999999999: if b then p cf 0.4"], method)
+    assert len(base.by_id) == len(base) > 2
+    assert parse_rules(str(base)) == base
