@@ -19,6 +19,7 @@ SPEEDS = (1, 2, 4, 8, 15, 30, 60, 150, 400, float("inf"))  # epochs a second
 CASCADE_FACTOR = 5  # A cascade's epochs change less.
 BATCH_SECONDS = 0.03
 DWELL_SECONDS = 1.2  # on a change of structure, so that it can be seen
+LATE_SECONDS = 0.5  # after which a step is noticeably overdue
 HOLD_SECONDS = 0.5  # after an edit, so that a drag is not interrupted
 
 
@@ -41,6 +42,10 @@ class Runner(QObject):
     @property
     def running(self) -> bool:
         return bool(self._goal)
+
+    @property
+    def late(self) -> bool:
+        return self.running and perf_counter() > self._due + LATE_SECONDS
 
     def go(self, goal: str) -> None:
         """Go on from the frame on show. A run that this cuts off is kept as a version."""

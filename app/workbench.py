@@ -138,6 +138,8 @@ class Workbench(QObject):
         name, job = next(
             ((name, job) for name, job in self.session.jobs.running.items() if name[0].isupper()), ("", None)
         )
+        if not job and self.session.compiling and self.runner.late:
+            name = "Compiling for first use"
         self.bar.show_task(name, job.share if job else 0)
 
     @property

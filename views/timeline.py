@@ -21,7 +21,7 @@ _MARKS = {
     Kind.ADDED: ("t1", "▲ added"),
     Kind.DELETED: ("x", "✕ deleted"),
     Kind.MOVED: ("s", "■ threshold"),
-    Kind.UNDONE: ("t3", "◀ undone"),
+    Kind.UNDONE: ("t3", "◀ went back"),
     Kind.RECRUITED: ("t1", "▲ recruited"),
     Kind.EDITED: ("d", "◆ edited"),
 }

@@ -3,12 +3,13 @@
 from app.panels.panel import RulePanel
 from app.panels.rule_editing import WAITING, RuleEditing
 from app.session import Session
+from model.progress import Progress
 from model.project import rule_edits
-from model.project.history import review_changes
+from model.project.history import Reviewed, review_changes
 from model.project.study import RuleStudy
 from model.rapture.engine import Engine
 from model.rapture.stability import recurrence
-from model.rules.changes import aligned
+from model.rules.changes import Change, aligned, changes
 from views.rules.changes_tab import ChangesTab
 from views.rules.picture import Marks
 from views.selection import Item
@@ -22,7 +23,7 @@ class ChangesPanel(RulePanel[ChangesTab]):
         super().__init__(session, ChangesTab())
         tab, self.editing = self.widget, editing
         self._shown = ""
-        self._recurs: tuple[object, dict[str, float]] = None, {}
+        self._recurs: tuple[object, dict[Change, float]] = None, {}
         editing.wire_canvas(tab.canvas)
         tab.list.picked.connect(lambda id_: session.select(Item("rule", id_)))
         tab.decided.connect(
@@ -41,19 +42,29 @@ class ChangesPanel(RulePanel[ChangesTab]):
         inputs, training = (old.network, old.cf.tobytes(), new.network), self.training
         return self.prepare("aligned", pair, inputs, lambda _: Engine.of(aligned(old.base, new.network.base), training))
 
+    @property
+    def _run(self) -> object:
+        """What the shares of How sure? hold for. Reviewing one change leaves those of the others as they are."""
+        return self.session.current, self.training, self.study.settings, self.session.frame.state.epoch
+
+    def _shares(self, reviewed: list[Reviewed]) -> dict[str, float]:
+        shares = self._recurs[1] if self._recurs[0] == self._run else {}
+        return {each.change.rule.id: shares[each.change] for each in reviewed if shares and each.change in shares}
+
     def _resample(self) -> None:
         study, engine, training, prior = self.study, self.engine, self.training, self.session.frame.prior
         if training and prior:
+            run = self._run
 
-            def keep(shares: dict[str, float]) -> None:
-                self._recurs = engine, shares
+            def work(progress: Progress) -> dict[Change, float]:
+                shares = recurrence(prior.base, engine.base, training, study.settings, progress)
+                return {change: shares[change.rule.id] for change in changes(prior.base, engine.base)}
+
+            def keep(shares: dict[Change, float]) -> None:
+                self._recurs = run, shares
                 self.session.changed.emit()
 
-            self.session.jobs.run(
-                "Resampling",
-                lambda progress: recurrence(prior.base, engine.base, training, study.settings, progress),
-                keep,
-            )
+            self.session.jobs.run("Resampling", work, keep)
             self.session.changed.emit()
 
     def refresh(self) -> None:
@@ -79,12 +90,14 @@ class ChangesPanel(RulePanel[ChangesTab]):
         reviewed = self.measure(
             "changes", pair, inputs, lambda progress: review_changes(old.base, new, frames * own, training, progress)
         )
-        tab.show_changes(reviewed, self._recurs[1] if self._recurs[0] is new else {}, reviewable=own)
+        shares = self._shares(reviewed) if reviewed and own else {}
+        tab.show_changes(reviewed, shares, reviewable=own, trained=session.frame.state.epoch > 0)
         tab.list.select(session.selected.key if session.selected else "")
         before = {
             each.change.rule.id: each.change.before.cf
             for each in reviewed or ()
             if each.change.before and each.change.after
         }
-        marks = Marks(before=before, caption=f"{tab.old.currentText()} → {tab.new.currentText()}")
+        changed = [each.change.rule.id for each in reviewed or ()]
+        marks = Marks(before=before, changed=changed, caption=f"{tab.old.currentText()} → {tab.new.currentText()}")
         self.editing.draw(tab.canvas, new, marks, against=None if own else old.network)

@@ -32,7 +32,7 @@ WAITING = "Laying out the network…"
 class RuleEditing(RulePanel[QWidget]):
     def __init__(self, session: Session, runner: Runner, window: QWidget) -> None:
         super().__init__(session, window)
-        self._runner = runner
+        self.runner = runner
         self._drawings: dict[tuple[str, str], Drawing] = {}
         self._expert: Engine | None = None
         self._drawn: dict[RuleCanvas, tuple[Drawing, object]] = {}  # with which part is in view
@@ -124,8 +124,8 @@ class RuleEditing(RulePanel[QWidget]):
         slider.changed.connect(self.set_cf)
         slider.released.connect(self.session.end_gesture)
         slider.refused.connect(self.session.refused)
-        slider.slider.sliderPressed.connect(lambda: setattr(self._runner, "held", True))
-        slider.released.connect(lambda: setattr(self._runner, "held", False))
+        slider.slider.sliderPressed.connect(lambda: setattr(self.runner, "held", True))
+        slider.released.connect(lambda: setattr(self.runner, "held", False))
 
     def wire_canvas(self, canvas: RuleCanvas) -> None:
         canvas.picked.connect(self.session.select)

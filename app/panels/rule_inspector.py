@@ -20,9 +20,11 @@ from model.rapture.engine import Engine
 from model.rapture.measures import Effects
 from model.rapture.network import FINDING, TERM, Node
 from model.rapture.why_not import explain
+from model.rules.changes import changes
 from model.rules.soften import is_logical
 from model.rules.syntax import Gate, Rule, tests_in
 from model.words import count, fold
+from views.rules.changes_tab import REVIEWED
 from views.rules.explanation import explanation_html
 from views.rules.inspector import RuleInspector, effect_html, rule_list_html
 from views.rules.mapping import MappingDialog
@@ -156,6 +158,13 @@ class RuleInspectorPanel(RulePanel[RuleInspector]):
         self.widget.show_page(self.widget.explanation)
         return True
 
+    def _reviewed(self) -> bool:
+        """Whether there has been training, and the rules are the expert's own all the same."""
+        frame, engine = self.session.frame, self.engine
+        if not (frame.state.epoch and (prior := frame.prior)):
+            return False
+        return bool(self.prepare("reviewed", None, frame, lambda _: not changes(prior.base, engine.base)))
+
     def _next_step(self) -> str:
         study, dataset, base = self.study, self.session.dataset, self.engine.network.base
         if study.draft and not study.draft.applied:
@@ -168,6 +177,10 @@ class RuleInspectorPanel(RulePanel[RuleInspector]):
             )
         if self.training is None:
             return next((each.text for each in name_problems(base, dataset.training) if each.error), "")
+        if self.editing.runner.running:
+            return "Training. Click a link to see its CF move, or to change it."
+        if self._reviewed():
+            return REVIEWED
         if self.session.frame.state.done:
             crowded = " Click a conclusion to pick out its rules." * (len(base) > FEW_LINKS)
             return f"Accept or reject what was learned in the Changes tab.{crowded}"

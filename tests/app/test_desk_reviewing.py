@@ -2,8 +2,11 @@
 
 import pytest
 from driver import Driver
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QLabel
 
 from model.method import Method
+from views.rules.changes_tab import REVIEWED
 
 TEN_RULES = """if hair then mammal cf 0.6
 if domestic then mammal cf 0.3
@@ -88,3 +91,46 @@ def test_any_two_versions_are_compared(revised: Driver) -> None:
     revised.choose(tab.old, tab.old.itemText(tab.old.count() - 1))
     assert tab.list.keys == ["r1"]
     assert not tab.reject.isEnabled()
+
+
+def recurs(driver: Driver) -> dict[str, str]:
+    grid = driver.bench.changes.widget.list
+    cells = grid.model()
+    if cells.headerData(4, Qt.Orientation.Horizontal) != "Recurs":
+        return {}
+    return {id_: cells.index(row, 4).data() for row, id_ in enumerate(grid.keys)}
+
+
+def test_how_sure_outlasts_a_decision_but_not_another_run(revised: Driver) -> None:
+    revised.press("How sure?")
+    shares = recurs(revised)
+    assert shares
+    for decision, kind in (("Accept", "added"), ("Reject", "deleted")):
+        del shares[(id_ := listed(revised, kind)[0])]
+        revised.cell(revised.bench.changes.widget.list, id_)
+        revised.press(decision)
+        assert recurs(revised) == shares
+    revised.keys("Shift+F5", "F6")
+    revised.idle()
+    assert listed(revised, "changed")
+    assert not recurs(revised)
+
+
+def test_after_the_last_decision_the_next_step_is_to_save(revised: Driver) -> None:
+    hint = revised.bench.rule_inspector.widget.overview.hint
+    assert hint.findChild(QLabel).text().startswith("Accept or reject")
+    revised.press("Accept all")
+    assert revised.bench.changes.widget.list.empty == hint.findChild(QLabel).text() == REVIEWED
+    revised.keys("Ctrl+Z")
+    assert hint.findChild(QLabel).text().startswith("Accept or reject")
+
+
+def test_a_few_changes_stand_out_from_the_other_rules(revised: Driver) -> None:
+    tab = revised.bench.changes.widget
+    revised.act("version")
+    revised.cell(tab.list, "r1")
+    revised.fill(revised.bench.rule_inspector.widget.rule.cf.field, "0.9\n")
+    revised.choose(tab.old, tab.old.itemText(tab.old.count() - 1))
+    revised.click(tab.canvas, QPoint(2, 2))
+    picture = tab.canvas.picture
+    assert [link.rule.id for link in picture.diagram.links if picture.strong[link.number]] == ["r1"]

@@ -3,12 +3,15 @@
 import os
 import subprocess
 import sys
+from threading import Event
 
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
 from app.launch import report_errors
+from app.session import WARMING
 from model.catalogue import RESOURCES, SAMPLES
+from model.project.run import Run
 
 
 def python(*arguments, **environment):
@@ -66,3 +69,15 @@ def test_an_unexpected_error_is_shown_and_logged_and_keeps_the_work(driver, tmp_
     assert "errors.log" in driver.dialog(QMessageBox).text()
     assert "ZeroDivisionError" in (tmp_path / "errors.log").read_text()
     assert driver.session.project is project
+
+
+def test_a_run_that_waits_for_the_compiler_says_so(driver, monkeypatch):
+    driver.open_sample("zoo")
+    compiled, advance, task = Event(), Run.advance, driver.bench.bar.task
+    monkeypatch.setattr(Run, "advance", lambda *arguments: compiled.wait(30) and advance(*arguments))
+    driver.session.jobs.run(WARMING, lambda _: compiled.wait(30))
+    driver.keys("F6")
+    driver.until(task.text)
+    assert task.text() == "Compiling for first use…"
+    compiled.set()
+    driver.until(lambda: driver.session.frame.state.epoch and not task.text())

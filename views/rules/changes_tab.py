@@ -13,6 +13,8 @@ from views.widgets.grid import Field, Grid
 from views.widgets.parts import Choice, button, column, holder, label, row, splitter
 
 NO_CHANGES = "No changes. Train, and what learning changed is listed here."
+REVIEWED = "Nothing is left to review. File ▸ Export ▸ Rules saves your rules."
+SAME = "These versions have the same rules."
 
 
 class ChangesTab(QWidget):
@@ -65,10 +67,16 @@ class ChangesTab(QWidget):
             each.setEnabled(self._reviewable and bool(self.list.keys))
 
     def show_changes(
-        self, reviewed: Sequence[Reviewed] | None, recurs: Mapping[str, float], *, reviewable: bool
+        self,
+        reviewed: Sequence[Reviewed] | None,
+        recurs: Mapping[str, float],
+        *,
+        reviewable: bool,
+        trained: bool = False,
     ) -> None:
         """`reviewed` is None while the changes are being measured."""
-        self.list.empty = "Measuring the changes…" if reviewed is None else NO_CHANGES
+        none = SAME if not reviewable else REVIEWED if trained else NO_CHANGES
+        self.list.empty = "Measuring the changes…" if reviewed is None else none
         of = {each.change.rule.id: each for each in reviewed or ()}
         colours = {"added": theme.colours.accent, "deleted": theme.colours.error, "changed": theme.colours.muted}
 
@@ -103,6 +111,6 @@ class ChangesTab(QWidget):
             )
         self.list.show_rows(fields, list(of))
         kinds: list[str] = [each.change.kind for each in of.values()]
-        self.summary.setText(", ".join(f"{kinds.count(kind)} {kind}" for kind in colours))
+        self.summary.setText(", ".join(f"{kinds.count(kind)} {kind}" for kind in colours if kind in kinds))
         self._reviewable = reviewable
         self._enable()

@@ -24,6 +24,7 @@ MANY_LINKS = 260  # More than this are drawn as thin straight lines, in batches.
 MOST_DRAWN = 2000  # links on screen; a file gets them all
 MOST_NAMED = 200  # nodes on screen whose names are barely legible
 FEW_LINKS = 45  # Up to this many, every link shows its CF.
+FEW_CHANGES = 15  # Up to this many added or changed rules stand out from the rest.
 SECONDS = 0.9  # that a link takes to grow in or fade out
 CENTRE = Qt.AlignmentFlag.AlignHCenter
 _blend = lru_cache(256)(blend)  # Most nodes share a few colours.
@@ -35,6 +36,7 @@ class Marks:
 
     added: Collection[str] = ()  # ids of rules that are not the expert's
     before: Mapping[str, float] = field(default_factory=dict)  # earlier CFs, to set the present ones against
+    changed: Collection[str] = ()  # ids of the rules under review. If they are few, the others fade
     values: Floats | None = None  # of each node, for one case
     deltas: Floats | None = None  # the error at each node, for one case
     winner: int = -1
@@ -98,6 +100,10 @@ class RulePicture(Picture):
         strong, values = np.ones(len(self.cfs), bool), self.marks.values
         if self.lit is not None:
             strong = self.diagram.links_among(self.lit)
+        elif 0 < len(self.marks.changed) <= FEW_CHANGES:
+            rules = self.diagram.by_rule
+            strong[:] = False
+            strong[[rules[id_].number for id_ in self.marks.changed if id_ in rules]] = True
         elif values is not None:
             strong = np.append(values, 0)[self.diagram.source_indices] > self.diagram.network.base.threshold
         return strong
@@ -324,9 +330,8 @@ class RulePicture(Picture):
             painter.restore()
 
     def _stands_out(self, link: Link) -> bool:
-        return link.source.node.kind == TERM or (
-            len(self.marks.added) <= 15 and link.rule is not None and link.rule.id in self.marks.added
-        )
+        few = (ids for ids in (self.marks.added, self.marks.before) if len(ids) <= FEW_CHANGES)
+        return link.source.node.kind == TERM or any(link.rule and link.rule.id in ids for ids in few)
 
     def _middle(self, link: Link) -> QPointF:
         return link.line.center() if self.straight else link.path.pointAtPercent(0.5)
