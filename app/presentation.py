@@ -10,7 +10,7 @@ from model.project.study import status
 if TYPE_CHECKING:
     from app.workbench import Workbench
 
-KEYS = "Space runs and pauses · S steps · N goes to the next change · C steps one case · R resets · F11 leaves"
+KEYS = "Space runs and pauses · S steps · N goes to the next change · C steps one case · R resets · Esc leaves"
 
 
 class Presentation:

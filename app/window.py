@@ -7,7 +7,7 @@ from threading import Thread
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSettings, QSize, Qt, Signal
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QMainWindow, QPlainTextEdit, QStackedWidget
 
 from model.catalogue import RESOURCES, samples
@@ -95,6 +95,13 @@ class MainWindow(QMainWindow):
         self.settings.setValue("recent", "\n".join(map(str, paths)))
         self.settings.setValue("folder", str(paths[0].parent))
         self.start.show_recent(paths)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Escape gets here once there is nothing else for it to dismiss."""
+        if event.key() == Qt.Key.Key_Escape and "bench" in vars(self) and self.bench.presentation.on:
+            self.bench.presentation.toggle()
+        else:
+            super().keyPressEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if event.mimeData().hasUrls() or event.mimeData().hasText():

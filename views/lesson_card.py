@@ -43,7 +43,7 @@ class LessonCard(QFrame):
         self.text.setMinimumHeight(self.text.heightForWidth(max(self.width() - 24, 200)))
         self.place.setText(f"Step {place[0]} of {place[1]}")
         self.back.setEnabled(place[0] > 1)
-        self.next.setVisible(not choices)
+        self.next.setEnabled(not choices)  # Hidden, it would put Leave under a pointer that is on Back.
         self.next.setText("Skip" if waiting else "Finish" if place[0] == place[1] else "Next")
         self.next.setFlat(waiting)
         describe(self.next, self.next.text(), "Go on without doing this" if waiting else "")

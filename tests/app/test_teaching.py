@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 )
 from test_exporting import export
 
+from model.lessons import bundled_lessons
 from views.experiments import ExperimentsDialog
 from views.help import MANUAL, HelpDialog
 from views.race import RaceDialog
@@ -101,3 +102,25 @@ def test_the_theme_follows_the_system_unless_one_is_chosen(driver: Driver, monke
     assert system_turns(Qt.ColorScheme.Light) is LIGHT
     driver.act("light")
     assert system_turns(Qt.ColorScheme.Dark) is LIGHT
+
+
+def test_escape_drops_the_selection_and_then_leaves_presentation_mode(driver: Driver) -> None:
+    driver.open_sample("zoo")
+    driver.keys("F11")
+    driver.pick(driver.bench.network.widget, Item("rule", "r1"))
+    driver.keys("Esc")
+    assert driver.session.selected is None
+    assert driver.bench.presentation.on
+    driver.keys("Esc")
+    assert not driver.bench.presentation.on
+
+
+def test_a_lessons_buttons_keep_their_places_at_a_question(driver: Driver) -> None:
+    driver.window.start.lesson_wanted.emit(next(iter(bundled_lessons())))
+    driver.idle()
+    card = driver.bench.lessons.widget
+    across = card.back.x()
+    while not card.choices:
+        driver.click(card.next)
+    assert card.back.x() == across
+    assert not card.next.isEnabled()
