@@ -8,7 +8,7 @@ from PySide6.QtGui import QShortcut
 
 from app.panels.cascade_view import CascadeView
 from app.panels.panel import Panel
-from model.cascade.inspect import own_inputs, wiring_lines
+from model.cascade.inspect import own_response, wiring_lines
 from model.cascade.network import Cascade
 from model.cascade.rule_source import RuleSource
 from model.project.contests import contests
@@ -128,7 +128,7 @@ def source_regions(view: CascadeView) -> list[Regions]:
         return []
     scale = source.scale if isinstance(source, Cascade) else None
     classes, (mean, spread) = () if scale else source.outputs, scale or (0, 1)
-    own = source.forward(own_inputs(top, index, plane.points))[0]
+    own = own_response(top, index, plane)
     wired = view.response(plane, (), top.units[index])
     return [
         Regions(f"{source.name} as it was trained", own * spread + mean, classes),

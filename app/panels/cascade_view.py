@@ -16,7 +16,6 @@ from views.cascade.regions import Panel, response_image
 from views.theme import Colours, theme
 
 MOST_CELLS = 6_000_000  # of a plane's activations; past this, no regions are drawn
-_PART = 500_000  # of them that are worked out at once
 
 
 class CascadeView:
@@ -99,20 +98,16 @@ class CascadeView:
         shape, kinds = self.state.shape, {type(unit.source) for unit in self.state.shape.units}
         scope, jobs = (self.session.current, kinds), self.session.jobs
         return not self.session.compiling or bool(
-            jobs.measure("kernels", scope, True, lambda _: shape.forward(plane.points))
+            jobs.measure("kernels", scope, True, lambda _: shape.forward(next(plane.parts())))
         )
 
     def _compute_rows(self, plane: Plane, path: Path, _units: tuple[Unit, ...]) -> Floats:
-        """Of the units only. Those of the inputs may be many, so the plane is taken a part at a time."""
+        """Of the units only, because those of the inputs may be many."""
         top = self.state.shape
         source = along(top, path)[-1]
         assert isinstance(source, Cascade)
-        if not source.units:
-            return np.empty((0, plane.points.shape[1]), np.float32)
-        parts = (np.ascontiguousarray(part) for part in np.array_split(plane.points, 1 + plane.points.size // _PART, 1))
-        return np.hstack(
-            [source.rows(inputs_within(top, path, part))[0][1 + len(source.inputs) :].copy() for part in parts]
-        )
+        first = 1 + len(source.inputs)
+        return np.hstack([source.rows(inputs_within(top, path, part))[0][first:].copy() for part in plane.parts()])
 
     def response(self, plane: Plane, path: Path, unit: Unit) -> Floats:
         """The outputs, over the plane, of a unit of the cascade at `path`. They change only with a recruit."""
@@ -122,7 +117,7 @@ class CascadeView:
     def regions(self, plane: Plane, title: str) -> Panel:
         shape = self.state.shape
         bias, inputs, units = np.split(self.state.weights, [1, 1 + len(shape.inputs)], axis=1)
-        net = bias + inputs @ plane.points + units @ self._rows(plane, (), shape.units)
+        net = bias + plane.weighted(inputs) + units @ self._rows(plane, (), shape.units)
         return Panel(title, net * shape.scale[1] + shape.scale[0]) if shape.scale else Panel(title, net, shape.outputs)
 
     def _compute_thumbnail(self, plane: Plane, path: Path, unit: Unit, _colours: Colours) -> QImage:

@@ -1,6 +1,6 @@
 """Looking inside a cascade: its sources at any depth, their wiring, and what each part responds to."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,6 +15,7 @@ from .pool import Offer, direct_wiring
 
 Path = tuple[int, ...]  # the indices of the units opened, from the outside in
 GRID = 140
+_PART = 500_000  # of a plane's encoded inputs that are laid out at once
 
 
 def along(cascade: Cascade, path: Path) -> list[Source]:
@@ -109,25 +110,39 @@ class Plane:
         return low - margin, high + margin
 
     @cached_property
-    def points(self) -> Floats:
-        """Encoded inputs × points, row by row from the top."""
+    def _grid(self) -> tuple[Floats, list[int], Floats]:
+        """The held inputs as one column, which inputs move, and their values × points, row by row from the top."""
         axes = {self.x: np.linspace(*self.extent(self.x), GRID)}
         if self.y is not None:
             axes = {
                 self.x: np.tile(axes[self.x], GRID),
                 self.y: np.repeat(np.linspace(*self.extent(self.y), GRID)[::-1], GRID),
             }
-        held = encode(self.inputs, self.case) if self.case else np.zeros((len(self.inputs), 1), np.float32)
-        points = np.repeat(held, len(axes[self.x]), axis=1)
+        moving = dict[int, Floats]()
         for axis, values in axes.items():
             moved = self.inputs[axis]
-            points[axis] = (values - moved.mean) / moved.scale
+            moving[axis] = (values - moved.mean) / moved.scale
             if isinstance(moved.reads, str) and not self.table.input(moved.column).yes_no:  # Its thresholds follow it.
                 column = Table((Column(moved.column, values),))
                 for index, each in enumerate(self.inputs):
                     if index not in axes and each.column == moved.column:
-                        points[index] = encode([each], column)[0]
-        return points
+                        moving[index] = encode([each], column)[0]
+        held = encode(self.inputs, self.case) if self.case else np.zeros((len(self.inputs), 1), np.float32)
+        held[list(moving)] = 0
+        return held, list(moving), np.array(list(moving.values()), np.float32)
+
+    def parts(self) -> Iterator[Floats]:
+        """Encoded inputs × points, a stretch at a time, because the inputs may be many."""
+        held, moving, values = self._grid
+        for stretch in np.array_split(values, 1 + len(held) * values.shape[1] // _PART, axis=1):
+            part = np.repeat(held, stretch.shape[1], axis=1)
+            part[moving] = stretch
+            yield part
+
+    def weighted(self, weights: Floats) -> Floats:
+        """`weights` times the encoded inputs, at every point."""
+        held, moving, values = self._grid
+        return np.asarray(weights @ held + weights[:, moving] @ values)
 
     def held_text(self) -> str:
         if len({each.column for each in self.inputs}) <= 1 + (self.y is not None):
@@ -135,9 +150,10 @@ class Plane:
         return f"Other inputs as in {self.case.case_name(0)}." if self.case else "Other inputs at their means."
 
 
-def own_inputs(cascade: Cascade, index: int, points: Floats) -> Floats:
-    """What a source would get if each input of the same name were handed on unchanged, and the rest were average."""
+def own_response(cascade: Cascade, index: int, plane: Plane) -> Floats:
+    """A source's outputs if each input of the same name were handed on unchanged, and the rest were average."""
     source = cascade.units[index].source
     assert source is not None
     direct = np.nan_to_num(direct_wiring(Offer(source), cascade))
-    return np.asarray(direct[:, :1] + direct[:, 1 : 1 + len(points)] @ points)
+    bias, weights = direct[:, :1], direct[:, 1 : 1 + len(plane.inputs)]
+    return np.hstack([source.forward(bias + weights @ part)[0] for part in plane.parts()])

@@ -1,9 +1,11 @@
 """The vowel sample: the women's network is recruited by the men's, and that by the children's."""
 
+import numpy as np
 import pytest
 from driver import Driver
 from PySide6.QtWidgets import QApplication
 
+from model.cascade.inputs import encode
 from model.project import study_edits
 from views.cascade.sources import WiringDialog
 from views.selection import Item
@@ -128,3 +130,17 @@ def test_a_recruited_rule_base_opens_as_rules(driver: Driver) -> None:
     assert driver.bench.cascade_inspector.widget.title.text() == "The source “New rules”"
     driver.tab("Regions")
     assert len(driver.bench.regions.widget.picture.panels) == 2
+
+
+def test_the_regions_of_many_inputs_are_the_cascades_own_answers(driver: Driver) -> None:
+    driver.open_sample("promoters")
+    driver.act("new cascade")
+    driver.run()
+    driver.session.select_row(driver.session.dataset.table, 0)
+    driver.tab("Regions")
+    picture, cascade = driver.bench.regions.picture(), driver.session.frame.state.model
+    parts = list(picture.plane.parts())
+    assert len(parts) > 1
+    points, held = np.hstack(parts), encode(cascade.inputs, driver.session.case.table)
+    assert np.flatnonzero((points != held).any(axis=1)).tolist() == [picture.plane.x, picture.plane.y]
+    assert np.allclose(picture.panels[0].scores, cascade.weights @ cascade.rows(points)[0], atol=1e-4)
