@@ -94,13 +94,17 @@ class RulePicture(Picture):
             return self.diagram.lineage(link.source.node, link.target.node)
         return None
 
+    @property
+    def _few_changed(self) -> bool:
+        return 0 < len(self.marks.changed) <= FEW_CHANGES
+
     @cached_property
     def strong(self) -> np.ndarray:
         """Per link, whether it is drawn at full strength."""
         strong, values = np.ones(len(self.cfs), bool), self.marks.values
         if self.lit is not None:
             strong = self.diagram.links_among(self.lit)
-        elif 0 < len(self.marks.changed) <= FEW_CHANGES:
+        elif self._few_changed:
             rules = self.diagram.by_rule
             strong[:] = False
             strong[[rules[id_].number for id_ in self.marks.changed if id_ in rules]] = True
@@ -131,7 +135,7 @@ class RulePicture(Picture):
         """The links in view, and those of them that are painted one by one."""
         tops, bottoms = self.diagram.spans
         in_view = self.visible & (bottoms > visible.top()) & (tops < visible.bottom())
-        few = self.lit is not None and self.strong.sum() < 60
+        few = (self.lit is not None or self._few_changed) and self.strong.sum() < 60
         return in_view, in_view & ((self.strong & few) | self._chosen) if self.straight else in_view
 
     def paint(self, painter: QPainter, zoom: float, visible: QRectF) -> None:
