@@ -97,11 +97,23 @@ class Plane:
     def values(self, axis: int) -> Floats:
         return self.inputs[axis].read(self.table)
 
+    def _piles_up(self, axis: int) -> bool:
+        values = self.values(axis)
+        return len(np.unique(values[~np.isnan(values)])) <= 2
+
+    @cached_property
+    def places(self) -> dict[int, Floats]:
+        """Where the cases are drawn, by axis. A pile is scattered a little, or its last class would hide the rest."""
+        places, rng = dict[int, Floats](), np.random.default_rng(1)
+        for axis in (self.x,) if self.y is None else (self.x, self.y):
+            reach = 0.045 * np.ptp(self.extent(axis)) * self._piles_up(axis)
+            places[axis] = self.values(axis) + rng.uniform(-reach, reach, len(self.table))
+        return places
+
     @cached_property
     def graded(self) -> bool:
         """Whether the cases spread along the first axis. Those of a yes-or-no input pile up at its ends."""
-        values = self.values(self.x)
-        return len(np.unique(values[~np.isnan(values)])) > 2
+        return not self._piles_up(self.x)
 
     def extent(self, axis: int) -> tuple[float, float]:
         values = self.values(axis)

@@ -144,3 +144,13 @@ def test_the_regions_of_many_inputs_are_the_cascades_own_answers(driver: Driver)
     points, held = np.hstack(parts), encode(cascade.inputs, driver.session.case.table)
     assert np.flatnonzero((points != held).any(axis=1)).tolist() == [picture.plane.x, picture.plane.y]
     assert np.allclose(picture.panels[0].scores, cascade.weights @ cascade.rows(points)[0], atol=1e-4)
+
+
+def test_cases_with_yes_or_no_inputs_do_not_hide_each_other(driver: Driver) -> None:
+    driver.open_sample("promoters")
+    driver.act("new cascade")
+    driver.tab("Regions")
+    plane = driver.bench.regions.picture().plane
+    for axis, places in plane.places.items():
+        assert len(set(places)) == len(plane.table)
+        assert np.array_equal(places.round(), plane.values(axis))

@@ -73,7 +73,7 @@ class RegionsPicture(Picture):
         self._x, target = plane.extent(plane.x), plane.table.target
         curves = [panel.scores[0] for panel in panels if not (panel.classes or panel.unit)]
         if plane.y is not None:
-            self._ys, self._y, self._y_name = plane.values(plane.y), plane.extent(plane.y), plane.inputs[plane.y].name
+            self._ys, self._y, self._y_name = plane.places[plane.y], plane.extent(plane.y), plane.inputs[plane.y].name
         elif target and target.numeric:
             self._ys, self._y_name = target.numbers(), target.name
             self._y = _span(np.concatenate([self._ys, *curves]) if len(panels) > 1 else self._ys)
@@ -119,7 +119,7 @@ class RegionsPicture(Picture):
             write(painter, QRectF(at.x() + 10, at.y() - 9, 108, 18), name, 12)
 
     def _cases(self, painter: QPainter, square: QRectF, panel: Panel) -> None:
-        table, xs = self.plane.table, self.plane.values(self.plane.x)
+        table, xs = self.plane.table, self.plane.places[self.plane.x]
         classed = table.target is not None and not table.target.numeric and not panel.unit
         truth = table.truth(panel.classes or table.classes) if classed else np.full(len(table), -2)
         rows = np.arange(0, len(table), len(table) // MOST_POINTS + 1)
