@@ -12,8 +12,10 @@ from ..arrays import Floats, Ints
 from ..scoring import softmax
 from ..words import fold
 from .network import Cascade
+from .rule_source import RuleSource
 
 LOOSER = 0.1  # the penalty on a recruit's weights, beside that on the inputs'
+TESTED = 0.3  # the most penalty on an input that recruited rules test
 _TRUSTS = np.array([0, 0.25, 0.5, 0.75, 1, 1.5, 2, 3, 4])
 
 
@@ -61,6 +63,9 @@ class Readout:
         stiffness = np.full(len(self.rows), penalty)
         stiffness[0] = 1e-3
         for unit in self.cascade.units:
+            if isinstance(unit.source, RuleSource):  # The findings that rules test are the likeliest to matter.
+                tested = 1 + np.flatnonzero(unit.weights[:, 1 : 1 + len(self.cascade.inputs)].any(axis=0))
+                stiffness[tested] = min(penalty, TESTED)
             stiffness[unit.first : unit.end] = max(penalty * LOOSER, 3 * bool(unit.source))
         return stiffness
 

@@ -225,7 +225,7 @@ def test_a_rule_base_gives_the_cascade_a_lead_on_few_splice_cases():
         np.mean([grow(training, *sources, method=REGULARIZED).predict(test).accuracy for training, test in splits])
         for sources in ([], [rules])
     )
-    assert helped > alone + 0.05
+    assert helped > alone + 0.08
 
 
 def test_a_rule_base_is_recruited_by_the_papers_method():
