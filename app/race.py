@@ -69,7 +69,7 @@ class Race:
         with self._turn:
             for run, painter, last in zip(self.runs, self._painters, lasts, strict=True):
                 progress(0)
-                batch = run.advance(last, goal - last.state.epoch, BATCH_SECONDS)
+                batch = run.advance(last, goal - last.state.epoch, BATCH_SECONDS, progress=progress)
                 legs.append((batch, painter.picture(batch[-1] if batch else last)))
         return legs
 

@@ -11,7 +11,7 @@ from ..progress import Progress, unwatched
 from ..rapture.engine import Engine
 from ..rapture.measures import Effects
 from ..rapture.rescoring import rescored
-from ..rapture.trainer import RaptureState
+from ..rapture.trainer import NEAR_ZERO, RaptureState
 from ..rules.changes import Change, changes
 from ..rules.syntax import RuleBase
 from .study import Frame
@@ -112,5 +112,7 @@ def _reason(event: Event, rule_id: str) -> str:
 
 
 def _moved(before: float, after: float) -> str:
+    if abs(after) < NEAR_ZERO <= abs(before):
+        return "Training brought it to almost nothing."
     way = "reversed" if before * after < 0 else "strengthened" if abs(after) > abs(before) else "weakened"
     return f"Training {way} it."

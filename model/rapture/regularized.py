@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats
 from ..events import Event, Kind
 from ..scoring import softmax
-from ..words import brief, percent
+from ..words import percent
 from .adding import Additions, add_always_rules
 from .engine import Engine
 from .objective import Descent, Objective
@@ -115,9 +115,7 @@ class RegularizedTrainer(RaptureTrainer):
         changed = changed or (self._moved(state) if self._objective(state).costly else None)
         if changed:
             return changed
-        tuning = self._objective(state).tuning
-        detail = f"The sharpness was {brief(tuning.sharpness, 0)}, and the stiffness {brief(tuning.stiffness, 1)}."
-        return self._repaired(state) or self._stopped(state, _NO_MORE, detail)
+        return self._repaired(state) or self._stopped(state, _NO_MORE)
 
     def _repaired(self, state: RaptureState) -> RaptureState | None:
         """The end of the run, if a few changes to the expert's rules account for the cases clearly better."""

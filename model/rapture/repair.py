@@ -33,7 +33,7 @@ SHARPNESSES = (0.5, 1.0, 2.0, 4.0, 8.0, 16.0)  # times the natural one
 CRISP = 8.0  # Cases that follow the rules less sharply than this cannot vouch for exact CFs.
 SETTINGS = np.array([-0.9, -0.7, -0.55, -0.4, -0.25, -0.1, 0.1, 0.25, 0.4, 0.55, 0.7, 0.9])
 NEW_CF = 2.0  # nats that a number costs, where deleting or reversing needs none
-MOST_CHANGES = 12
+MOST_CHANGES, MOST_RETRIES = 12, 25
 MOST_TERMS = 30  # that new rules may use or conclude
 CASES_PER_RULE = 8  # Fewer cannot tell exact CFs from rough ones.
 COSTLY, MOST_WORK = 20_000, 300_000  # rules × cases, past which the search is narrower, and is left out
@@ -155,10 +155,13 @@ class Repair:
             (self._descend(self._descend(each, (t,))) for each, t in starts[2 * self._costly :]),
             key=lambda each: each.cost,
         )
-        while best.cost < bar + HOPELESS and best.objective.tuning.sharpness >= CRISP * self._natural / 4:
-            if (better := next((each for each in self._retries(best) if each.cost < best.cost - 0.5), None)) is None:
+        retries = self._retries(best)
+        for _ in range(MOST_RETRIES):
+            hopeful = best.cost < bar + HOPELESS and best.objective.tuning.sharpness >= CRISP * self._natural / 4
+            if not hopeful or (tried := next(retries, None)) is None:
                 break
-            best = better
+            if tried.cost < best.cost - 0.5:
+                best, retries = tried, self._retries(tried)
         return best if best.cost < bar and best.objective.tuning.sharpness >= CRISP * self._natural else None
 
     def _retries(self, draft: Draft) -> Iterator[Draft]:
@@ -228,7 +231,11 @@ class Repair:
         faults = changes(self._expert, base)
         left = f"but for {count(len(faults), 'change')}" if faults else "all of them"
         text = f"Went back to your own CFs, {left}, because they account for the cases as they stand."
-        yield Event(Kind.UNDONE, text, f"That beats adjusting every CF by {brief(lead, 1)} in the loss.")
+        yield Event(Kind.UNDONE, text, f"The loss is {brief(lead, 1)} lower than with every CF adjusted.")
+        for change in faults:
+            if change.kind == "changed" and not change.rewritten:
+                text = f"Changed the CF of {print_link(change.rule)}: {change.cfs}, because the cases contradict yours."
+                yield Event(Kind.PHASE, text, rules=(change.rule.id,))
         for change in changes(self._now, base):
             link, ids = print_link(change.rule), (change.rule.id,)
             if change.rule.id in self._expert.by_id:

@@ -75,5 +75,5 @@ def tune(engine: Engine, table: Table, expert: RuleBase, seed: int) -> Tuning:
                 losses[index] += np.count_nonzero(~Engine(engine.network, cf).predict(test).right)
             else:
                 losses[index] += Objective(engine.network, test, tuning._replace(blur=0.0), expert).whole.misfit(cf)
-    losses[0] -= MARGIN + saturates * np.sqrt(losses[0])  # The usual setting gives way only to a clearly better one.
+    losses[0] -= MARGIN + saturates * 2 * np.sqrt(losses[0])  # The first gives way only to a clearly better one.
     return trials[int(losses.argmin())]
