@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 
 from model.errors import InputError
-from model.progress import Cancelled, Progress, unwatched
+from model.progress import Cancelled, Progress, unwatched, watched
 
 Result = TypeVar("Result")
 _PATIENCE = 0.5  # seconds after which a measurement gives way to a newer one
@@ -67,20 +67,24 @@ class Jobs(QObject):
 
     def _work(self, name: str, job: Job, work: Callable[[Progress], object]) -> None:
         try:
-            result = [work(partial(self._progress, job))]  # wrapped, or Qt would convert containers
+            with watched(lambda _: self._give_way(job), quiet=_TURN):  # These checkpoints never cut a job short.
+                result = [work(partial(self._progress, job))]  # wrapped, or Qt would convert containers
             self._finished.emit(name, job, result.pop, None)
         except Exception as error:  # noqa: BLE001 (raised again on the GUI thread)
             self._finished.emit(name, job, None, error)
 
     def _progress(self, job: Job, share: float) -> None:
-        """On the worker, which would otherwise take the interpreter's lock each time that the GUI thread calls Qt."""
         job.share = share
+        self._give_way(job)
+        if job.cancelled:
+            raise Cancelled
+
+    def _give_way(self, job: Job) -> None:
+        """On the worker, which would otherwise take the interpreter's lock each time that the GUI thread calls Qt."""
         if not job.cancelled and perf_counter() > job.turn_ends:
             self._pinged.emit(answered := Event())
             answered.wait(_MOST_WAIT)
             job.turn_ends = perf_counter() + _TURN
-        if job.cancelled:
-            raise Cancelled
 
     def _answer(self, answered: Event) -> None:
         answered.set()

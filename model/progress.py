@@ -23,6 +23,7 @@ def unwatched(_share: float) -> None:
 class _Watch:
     progress: Progress
     share: float
+    quiet: float
     since: float
 
 
@@ -30,9 +31,9 @@ _WATCH: ContextVar[_Watch | None] = ContextVar("watch", default=None)
 
 
 @contextmanager
-def watched(progress: Progress, share: float = 0.0) -> Iterator[None]:
-    """Within this, the checkpoints on this thread report `share` to `progress`."""
-    token = _WATCH.set(_Watch(progress, share, perf_counter()))
+def watched(progress: Progress, share: float = 0.0, quiet: float | None = None) -> Iterator[None]:
+    """Within this, the checkpoints on this thread report `share` to `progress`, at least `quiet` seconds apart."""
+    token = _WATCH.set(_Watch(progress, share, quiet or QUIET_SECONDS, perf_counter()))
     try:
         yield
     finally:
@@ -40,7 +41,7 @@ def watched(progress: Progress, share: float = 0.0) -> Iterator[None]:
 
 
 def checkpoint() -> None:
-    """A place deep in a trainer's step where it may be cancelled. No cache may be half written here."""
-    if (watch := _WATCH.get()) and perf_counter() - watch.since >= QUIET_SECONDS:
+    """A place deep in long work where it may wait, or be cancelled. No cache may be half written here."""
+    if (watch := _WATCH.get()) and perf_counter() - watch.since >= watch.quiet:
         watch.progress(watch.share)
         watch.since = perf_counter()

@@ -19,6 +19,7 @@ from ..cascade import trainer as cascade
 from ..data import seen, split, table, trace
 from ..events import Event
 from ..lbfgs import Search
+from ..progress import checkpoint
 from ..rapture import trainer as rapture
 from ..rapture.engine import Engine
 from ..rapture.network import Network
@@ -122,6 +123,7 @@ class Decoder:
         self._numbers, self._used = numbers, 0
 
     def add(self, record: dict[str, Any]) -> None:
+        checkpoint()
         name = record["is"]
         if name == "array":
             native, size = _DTYPES[record["dtype"]], math.prod(_checked(side, int) for side in record["shape"])

@@ -12,6 +12,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..errors import RuleError
+from ..progress import checkpoint
 from ..rules.parser import check_acyclic
 from ..rules.printer import print_premise
 from ..rules.syntax import ORDERINGS, Gate, Not, Premise, Rule, RuleBase, Term, Test, folded, gate
@@ -68,6 +69,7 @@ class Network:
         self.premises: list[Node] = []  # per rule
         self.conclusions: list[Node] = []
         for index, rule in enumerate(base.rules):
+            checkpoint()
             source, target = self._node(rule.premise, False, rule), self._terms[rule.conclusion.key]
             target.sources.append(source)
             target.rules.append(index)

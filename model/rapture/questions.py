@@ -9,6 +9,7 @@ import numpy as np
 
 from ..data.cells import Cells, type_column
 from ..data.table import Column, Table
+from ..progress import checkpoint
 from ..rules.syntax import ORDERINGS, RuleBase, Test, tests_in
 from ..words import as_number, as_truth, exact, fold
 
@@ -25,6 +26,7 @@ class Question:
 def _tests_by_column(base: RuleBase) -> dict[str, list[Test]]:
     tests: dict[str, list[Test]] = {}
     for rule in base.rules:
+        checkpoint()
         for test in tests_in(rule.premise):
             if fold(test.name) in base.columns:
                 tests.setdefault(fold(test.name), []).append(test)

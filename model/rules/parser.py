@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 
 from ..errors import RuleError
+from ..progress import checkpoint
 from .grammar import parse_statement, tokens
 from .syntax import Comment, Line, Premise, Rule, RuleBase, Setting, Term, ids_after
 
@@ -41,6 +42,7 @@ def statements(text: str) -> list[Statement]:
     found: list[Statement] = []
     last, place = None, 0
     for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), start=1):
+        checkpoint()
         if len(line) > MAX_STATEMENT:
             raise RuleError(f"The line is longer than the limit of {MAX_STATEMENT:,} characters.", line=number)
         heading = _HEADING.match(line)
@@ -115,6 +117,7 @@ def parse_leniently(text: str, earlier: RuleBase | None = None, first_id: int = 
     if sum(bool(statement.code) for statement in found) > MAX_RULES:
         return RuleBase(), [RuleError(f"There are more rules than the limit of {MAX_RULES:,}.")]
     for statement in found:
+        checkpoint()
         try:
             line = _parse(statement)
         except RuleError as error:

@@ -2,6 +2,7 @@
 
 import re
 
+from ..progress import checkpoint
 from ..words import exact
 from .syntax import ORDERINGS, Comment, Gate, Line, Not, Premise, Rejected, Rule, RuleBase, Setting, Term, Test
 
@@ -53,6 +54,7 @@ def print_link(rule: Rule | Rejected) -> str:
 
 
 def print_line(line: Line) -> str:
+    checkpoint()
     match line:
         case Comment(text):
             return text

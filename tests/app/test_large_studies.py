@@ -10,7 +10,7 @@ import pytest
 from driver import Driver
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QMessageBox, QScrollBar
 from test_saving import answering
 
 from model.project.archive import read_project
@@ -125,11 +125,12 @@ def test_a_drag_keeps_none_of_the_projects_that_it_passed_through(driver: Driver
     assert [each() for each in passed] == [None, None, None, driver.session.project]
 
 
-def test_questions_appear_as_the_form_scrolls(driver: Driver) -> None:
+def test_questions_appear_as_the_form_scrolls(driver: Driver, qtbot) -> None:
     driver.open_sample("promoters")
     driver.tab("Consult")
     tab, columns = driver.bench.consult.widget, driver.session.study.engine.base.columns
     assert 0 < len(tab.rows) < len(columns)
+    qtbot.waitUntil(lambda: any(bar.maximum() > 0 and bar.isVisible() for bar in tab.findChildren(QScrollBar)))
     for _ in range(2 * len(columns)):
         if len(tab.rows) < len(columns):
             list(tab.rows.values())[-1].answer.setFocus()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QSpinBox, QWidget
 
 from model.data.cells import ungraded
@@ -12,7 +12,7 @@ from views.rules.network_view import RuleCanvas
 from views.widgets.parts import button, column, describe, holder, label, row, scrolling, splitter
 
 UNKNOWN = "unknown"
-ROWS_AT_ONCE = 30  # More are made as the user scrolls towards them.
+ROWS_AT_ONCE = 16  # More are made until they fill the screen, and then as the user scrolls towards them.
 
 
 class AnswerRow:
@@ -85,6 +85,8 @@ class ConsultTab(QWidget):
         self._questions: Sequence[Question] = ()
         self._grid = QGridLayout()
         self._cells: dict[str, str] = {}
+        self._filling = QTimer(self, singleShot=True, interval=10)
+        self._filling.timeout.connect(self._add_rows)
         self._form, self.title = scrolling(QWidget()), label(role="heading")
         self.title.setMargin(6)
         self._form.verticalScrollBar().valueChanged.connect(self._scrolled)
@@ -125,12 +127,13 @@ class ConsultTab(QWidget):
 
     def _add_rows(self) -> None:
         first = len(self.rows)
-        more = max(ROWS_AT_ONCE, self.screen().size().height() // 24)  # enough to scroll, however tall the window
-        for index, question in enumerate(self._questions[first : first + more], first):
+        for index, question in enumerate(self._questions[first : first + ROWS_AT_ONCE], first):
             each = self.rows[question.column] = AnswerRow(question, self._changed)
             each.show_cell(self._cells.get(question.column, ""))
             for place, widget in enumerate((label(question.column), each.answer, each.sure)):
                 self._grid.addWidget(widget, index, place)
+        if len(self.rows) < min(len(self._questions), self.screen().size().height() // 26):
+            self._filling.start()
 
     def _scrolled(self) -> None:
         bar = self._form.verticalScrollBar()

@@ -9,6 +9,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QFontMetricsF, QPainterPath
 
+from model.progress import checkpoint
 from model.project.study import Place
 from model.rapture.network import FINDING, TERM, Network, Node
 from model.rules.syntax import Rule
@@ -96,6 +97,7 @@ class Diagram:
         drawn: set[object] = set()
         for each in dict.fromkeys((network, *earlier)):
             for node in each.nodes:
+                checkpoint()
                 for source, index in zip(node.sources, node.rules or [-1] * len(node.sources), strict=True):
                     rule = each.base.rules[index] if index >= 0 else None
                     name = rule.id if rule else (source.key, node.key)
@@ -132,6 +134,7 @@ class Diagram:
         class_width = max((widths[key] for key in classes & nodes.keys()), default=0)
         boxes = {}
         for key, node in nodes.items():
+            checkpoint()
             x, y, reach = self.places[key]
             x *= self.squeeze
             if node.kind == FINDING:
@@ -150,6 +153,7 @@ class Diagram:
         for link in self.links:
             entering.setdefault(link.target, []).append(link)
         for box, links in entering.items():
+            checkpoint()
             step = min(4.5, box.rect.height() * 0.55 / len(links))
             for rank, link in enumerate(sorted(links, key=lambda link: link.source.outlet[1])):
                 link.entry = (rank - (len(links) - 1) / 2) * step
@@ -165,6 +169,7 @@ class Diagram:
         )
         hidden = []
         for bend in _BENDS:
+            checkpoint()
             points = _curves(self.ends, np.tile(bend, (len(self.links), 1)), np.linspace(0, 1, 40)[:, None])
             x, y = points[..., :1], points[..., 1:]
             behind = np.any((x > left) & (x < right) & (y > top) & (y < bottom), axis=1)

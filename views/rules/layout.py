@@ -7,6 +7,7 @@ from statistics import fmean
 
 import numpy as np
 
+from model.progress import checkpoint
 from model.project.study import Place
 from model.rapture.network import FINDING, TERM, Network, Node
 
@@ -34,6 +35,7 @@ def _room(node: Node, network: Network) -> float:
 def _layers(nodes: list[Node], network: Network) -> list[list[Node]]:
     depth: dict[Node, int] = {}
     for node in nodes:
+        checkpoint()
         depth[node] = (
             0 if node.kind == FINDING else 1 + max((depth.get(source, 0) for source in node.sources), default=0)
         )
@@ -65,6 +67,7 @@ def _order(layers: list[list[Node]], network: Network) -> dict[Node, float]:
     for sweep in range(9 if len(links) < 2000 else 3):
         backwards = sweep % 2 == 0
         for layer in layers[-2::-1] if backwards else layers[1:]:
+            checkpoint()
             near = {
                 n: [y[m] for m in (network.users[n] if backwards else n.sources) if m in y] or [y[n]] for n in layer
             }
@@ -123,6 +126,7 @@ def arrange(network: Network, shown: Collection[Node] | None = None) -> Places:
         ranked = sorted(range(len(layer)), key=wanted.__getitem__)
         rooms = [_room(layer[i], network) * (1.3 if len(layer) < 9 else 1) for i in ranked]
         for index, y in zip(ranked, _apart([wanted[i] for i in ranked], rooms, height), strict=True):
+            checkpoint()
             places[layer[index].key] = Place(float(x), float(y))
         x += width / 2
     _dodge(places, inner, network)
@@ -155,6 +159,7 @@ def _dodge(places: Places, layers: list[list[Node]], network: Network) -> None:
 
     for layer in layers:
         for node in (each for each in layer if each not in network.outputs):
+            checkpoint()
             moved, others = index[node.key], y[[index[other.key] for other in layer if other is not node]]
             free = [h for h in (y[moved] + _NUDGES).tolist() if 0 <= h <= y.max() and (np.abs(others - h) >= 28).all()]
             y[moved] = min([float(y[moved]), *free], key=partial(collisions, moved))
@@ -194,6 +199,7 @@ def extend(places: Mapping[str, Place], network: Network) -> Places:
             insort(columns.setdefault(place.x, []), place.y)
     height = max((place.y for place in places.values()), default=0)
     for node in reversed(new):  # A node goes near those that it feeds.
+        checkpoint()
         users = [result[user.key] for user in network.users[node] if user.key in result]
         near = users[:1] or [result[source.key] for source in node.sources if source.key in result]
         wanted = fmean(place.y for place in near) if near else height / 2
