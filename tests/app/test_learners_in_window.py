@@ -7,9 +7,17 @@ from pathlib import Path
 import numpy as np
 import pytest
 from driver import Driver
+from sklearn.datasets import make_friedman1
 
+from model.cascade.trainer import CascadeSettings
+from model.data.frames import table_from_frame
+from model.data.table import Column
 from model.lessons import LESSONS
+from model.method import Method
 from model.project import study_edits
+from model.project.archive import read_project, write_project
+from model.project.dataset import Dataset
+from model.project.project import Project
 from views.export import picture_bytes
 from views.import_dialog import ImportDialog
 from views.selection import Item
@@ -167,3 +175,21 @@ def test_a_regularized_cascade_takes_a_source_that_is_offered_mid_run(driver: Dr
     driver.run()
     assert driver.session.frame.state.shape.units[0].source.name == "Women"
     assert driver.session.frame.held_out > 0.6
+
+
+def test_units_that_trained_together_are_shown_and_saved(driver: Driver, tmp_path: Path) -> None:
+    numbers, target = make_friedman1(800, noise=0.5, random_state=0)
+    table = table_from_frame(numbers, Column("y", target))
+    project, data = Project().add_dataset(Dataset(table))
+    project, _ = study_edits.new_cascade_study(project, "Generated", data, CascadeSettings(method=Method.REGULARIZED))
+    write_project(path := tmp_path / "generated.priorbench", project)
+    driver.open(path)
+    driver.run()
+    assert "10 sigmoid units that trained together" in driver.bench.events.widget.toPlainText()
+    driver.pick(driver.bench.cascade.widget.canvas, Item("unit", "9"))
+    driver.tab("Contests")
+    write_project(path, driver.session.project)
+    before, after = (
+        next(iter(each.studies.values())).last.state.model for each in (driver.session.project, read_project(path)[0])
+    )
+    assert np.array_equal(before.predict(table).scores, after.predict(table).scores)
