@@ -83,12 +83,17 @@ def test_a_deleted_rule_has_a_history_and_can_be_brought_back(revised: Driver) -
     assert revised.rules[deleted].cf == cf
 
 
-def test_any_two_versions_are_compared(revised: Driver) -> None:
+def one_edit_since_a_version(revised):
     tab = revised.bench.changes.widget
     revised.act("version")
     revised.cell(tab.list, "r1")
     revised.fill(revised.bench.rule_inspector.widget.rule.cf.field, "0.9\n")
     revised.choose(tab.old, tab.old.itemText(tab.old.count() - 1))
+    return tab
+
+
+def test_any_two_versions_are_compared(revised: Driver) -> None:
+    tab = one_edit_since_a_version(revised)
     assert tab.list.keys == ["r1"]
     assert not tab.reject.isEnabled()
 
@@ -126,11 +131,7 @@ def test_after_the_last_decision_the_next_step_is_to_save(revised: Driver) -> No
 
 
 def test_a_few_changes_stand_out_from_the_other_rules(revised: Driver) -> None:
-    tab = revised.bench.changes.widget
-    revised.act("version")
-    revised.cell(tab.list, "r1")
-    revised.fill(revised.bench.rule_inspector.widget.rule.cf.field, "0.9\n")
-    revised.choose(tab.old, tab.old.itemText(tab.old.count() - 1))
+    tab = one_edit_since_a_version(revised)
     revised.click(tab.canvas, QPoint(2, 2))
     picture = tab.canvas.picture
     assert [link.rule.id for link in picture.diagram.links if picture.strong[link.number]] == ["r1"]
