@@ -1,24 +1,24 @@
 """The window. It shows the start page at once, and gets its workbench when the learners have loaded."""
 
+from collections.abc import Iterator
 from functools import cached_property
-from importlib import import_module
 from pathlib import Path
-from threading import Thread
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSettings, QSize, Qt, Signal
+from PySide6.QtCore import QSettings, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QMainWindow, QPlainTextEdit, QStackedWidget
 
+from app.loading import define_qt_classes, import_aside, import_in_steps
 from model.catalogue import RESOURCES, samples
 from model.lessons import bundled_lessons
 from views.start_page import StartPage
-from views.theme import theme
+from views.theme import STYLE, theme
 
 if TYPE_CHECKING:
     from app.workbench import Workbench
 
-_HEAVY = ("model.samples", "model.project.archive", "model.rapture.why_not", "app.workbench")
+_LEARNERS = ("model.samples", "model.project.archive", "model.warm_up")
 _FRAME = QSize(4, 36)  # room for the title bar and the borders
 
 
@@ -31,7 +31,9 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.settings = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "priorbench", "priorbench")
         self.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
+        self._loading = self._load()
         self.restyle()
+        self.setStyleSheet(STYLE)
         self.start = StartPage(samples(), {name: lesson.title for name, lesson in bundled_lessons().items()})
         self.pages = QStackedWidget()
         self.pages.addWidget(self.start)
@@ -65,26 +67,37 @@ class MainWindow(QMainWindow):
         choice = self.settings.value("theme", "system")
         system = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         theme.apply(dark=choice == "dark" or (choice == "system" and system), large=large)
-        if self.styleSheet() != theme.style:
-            self.setStyleSheet(theme.style)
 
-    def load_in_background(self) -> None:
-        def load() -> None:
-            for name in _HEAVY:
-                import_module(name)
-            self.loaded.emit()
-
-        Thread(target=load, name="loading").start()
-
-    @cached_property
-    def bench(self) -> "Workbench":
+    def _load(self) -> Iterator["Workbench | None"]:
+        """In steps, of which the last gives the workbench."""
+        yield from import_aside(*_LEARNERS)
+        yield from define_qt_classes()
+        yield from import_in_steps("app.workbench")
         from app.workbench import Workbench  # noqa: PLC0415 (slow to import)
 
         bench = Workbench(self)
+        yield from bench.build()
         for kind in (QPlainTextEdit, QLineEdit):
             for field in self.findChildren(kind):
                 field.setAcceptDrops(False)  # A dropped file opens, and is not typed in as its address.
-        return bench
+        yield bench
+
+    def load_in_background(self) -> None:
+        def step() -> None:
+            if "bench" in vars(self):
+                timer.stop()
+                self.loaded.emit()
+            elif bench := next(self._loading):
+                self.bench = bench
+
+        timer = QTimer(self)
+        timer.timeout.connect(step)
+        timer.start()
+
+    @cached_property
+    def bench(self) -> "Workbench":
+        """Whatever is left to load is loaded at once."""
+        return next(filter(None, self._loading))
 
     @property
     def recent(self) -> list[Path]:

@@ -1,6 +1,6 @@
 """Joins the session, the panels and the menus in one window, and redraws them when something has changed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -50,8 +50,11 @@ if TYPE_CHECKING:
 class Workbench(QObject):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
-        self.window = window
-        self.session = session = Session()
+        self.window, self.session = window, Session()
+
+    def build(self) -> Iterator[None]:
+        """In steps, between which the start page answers."""
+        window, session = self.window, self.session
         self.runner = Runner(session)
         self.saving = Saving(session, window)
         self.opening, self.exporting = Opening(self), Exporting(self)
@@ -68,6 +71,7 @@ class Workbench(QObject):
             *(self.network, self.cascade, self.text, self.regions, self.contests),
             *(self.consult, self.cases, self.changes, self.results),
         ]
+        yield
         self.rule_inspector = RuleInspectorPanel(session, self.editing, self.network)
         self.cascade_inspector = CascadeInspectorPanel(self.view, self.runner)
         self.project, self.timeline, self.events = (
@@ -75,6 +79,7 @@ class Workbench(QObject):
             TimelinePanel(session),
             EventPanel(session),
         )
+        yield
         self.lessons = Lessons(self)
         self.space = Workspace(
             self.project.widget,
@@ -82,6 +87,7 @@ class Workbench(QObject):
             [self.rule_inspector.widget, self.cascade_inspector.widget],
             *(self.timeline.widget, self.events.widget, self.lessons.widget),
         )
+        yield
         self.menus = Menus(window, actions(self), self._in_turn)
         self.bar = TrainBar([self.menus.actions[name] for name in ("reset", "step", "next", "run")], len(SPEEDS))
         self.presentation = Presentation(self)
@@ -89,6 +95,7 @@ class Workbench(QObject):
         self._redraw, self._tasks = QTimer(self, singleShot=True), QTimer(self, interval=150)
         window.pages.addWidget(self.space)
         window.addToolBar(self.bar)
+        yield
         self._connect()
         for splitter in self.space.findChildren(QSplitter):
             splitter.restoreState(window.settings.value(f"splitters/{splitter.objectName()}", b""))  # type: ignore[arg-type]

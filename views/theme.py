@@ -1,13 +1,16 @@
 """Colours and type. Blue is for and orange is against, everywhere."""
 
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QFont, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
+from shiboken6 import isValid
 
 # Okabe and Ito's colours for the colour-blind, and then Paul Tol's.
 CLASS_COLOURS = (
@@ -69,7 +72,22 @@ DARK = Colours(
     error="#ff7b88",
 )
 
-_STYLE = """
+_Role = QPalette.ColorRole
+# The roles in the palette of each colour. The first is the one that the style sheet reads.
+_ROLES = {
+    "paper": (_Role.Base, _Role.ToolTipBase, _Role.HighlightedText),
+    "panel": (_Role.AlternateBase,),
+    "node": (_Role.Button,),
+    "ink": (_Role.Text, _Role.WindowText, _Role.ButtonText, _Role.ToolTipText),
+    "muted": (_Role.PlaceholderText,),
+    "accent": (_Role.Link, _Role.Highlight, _Role.Accent),
+    "line": (_Role.BrightText,),
+    "error": (_Role.LinkVisited,),
+}
+_POLISHED_AT_ONCE = 200  # hidden widgets
+
+# For the window, and the same in every theme: a new style sheet would restyle a thousand hidden widgets at once.
+STYLE = """
 QToolBar {{ border: 0; border-bottom: 1px solid {line}; padding: 2px 6px; spacing: 3px; background: {panel}; }}
 QTabWidget::pane {{ border: 0; border-top: 1px solid {line}; }}
 QTabBar::tab {{ padding: 6px 11px; border: 0; border-bottom: 2px solid transparent; color: {muted}; }}
@@ -98,7 +116,18 @@ QFrame[role="card"] {{ background: {paper}; border: 1px solid {line}; border-rad
 QFrame[role="hint"] {{ background: {paper}; border: 0; border-left: 3px solid {accent}; }}
 QPushButton[role="card"] {{ background: {paper}; border: 1px solid {line}; border-radius: 9px; }}
 QPushButton[role="card"]:hover, QPushButton[role="card"]:focus {{ border: 2px solid {accent}; }}
-"""
+""".format_map(
+    {name: f"palette({re.sub('(?<=.)(?=[A-Z])', '-', roles[0].name).lower()})" for name, roles in _ROLES.items()}
+)
+
+
+def _polish(widgets: list[QWidget], most: int) -> None:
+    """Have the style sheet read the palette again: for the first `most` now, and for the rest in later turns."""
+    for widget in filter(isValid, widgets[:most]):
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+    if widgets[most:]:
+        QTimer.singleShot(1, partial(_polish, widgets[most:], _POLISHED_AT_ONCE))
 
 
 class Theme(QObject):
@@ -132,27 +161,17 @@ class Theme(QObject):
         if not self._points:
             app.setStyle("Fusion")
             self._points = app.font().pointSizeF()
-        palette, role = QPalette(QColor(colours.panel), QColor(colours.panel)), QPalette.ColorRole
-        for colour, roles in (
-            (colours.paper, (role.Base, role.ToolTipBase)),
-            (colours.panel, (role.AlternateBase,)),
-            (colours.node, (role.Button,)),
-            (colours.ink, (role.Text, role.WindowText, role.ButtonText, role.ToolTipText)),
-            (colours.muted, (role.PlaceholderText,)),
-            (colours.accent, (role.Link, role.Highlight, role.Accent)),
-            (colours.paper, (role.HighlightedText,)),
-        ):
-            for each in roles:
-                palette.setColor(each, QColor(colour))
-        for each in (role.Text, role.WindowText, role.ButtonText):
-            palette.setColor(QPalette.ColorGroup.Disabled, each, blend(colours.muted, colours.panel, 0.4))
-        app.setPalette(palette)
+        palette = QPalette(QColor(colours.panel), QColor(colours.panel))
+        for name, roles in _ROLES.items():
+            for role in roles:
+                palette.setColor(role, QColor(getattr(colours, name)))
+        for role in (_Role.Text, _Role.WindowText, _Role.ButtonText):
+            palette.setColor(QPalette.ColorGroup.Disabled, role, blend(colours.muted, colours.panel, 0.4))
+        if palette != app.palette():
+            app.setPalette(palette)
+            styled = [each for each in app.allWidgets() if each.testAttribute(Qt.WidgetAttribute.WA_WState_Polished)]
+            _polish(sorted(styled, key=QWidget.isVisible, reverse=True), sum(map(QWidget.isVisible, styled)))
         self.changed.emit()
-
-    @property
-    def style(self) -> str:
-        """For the window. Set on the application, it would take many times as long to change."""
-        return _STYLE.format(**vars(self._colours))
 
     def sign(self, value: float) -> str:
         return self.colours.negative if value < 0 else self.colours.positive
