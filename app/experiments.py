@@ -2,7 +2,6 @@
 
 from contextlib import closing
 from dataclasses import dataclass, field
-from threading import Lock
 from time import perf_counter
 from typing import TYPE_CHECKING
 
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
     from app.workbench import Workbench
 
 JOB = "experiment"
-_TURN = Lock()  # The worker processes are shared, and a cancelled run stops them only when its next trial ends.
 
 
 def load_experiments(_progress: Progress) -> dict[str, Experiment]:
@@ -123,7 +121,7 @@ def _run(experiment: Experiment, setup: Setup, outcome: _Outcome, progress: Prog
     trials, due = experiment.trials(setup), 0.0
     outcome.progress = 0, len(trials)
     records: list[Record] = []
-    with _TURN, closing(run_trials(trials, in_process=False)) as results:
+    with closing(run_trials(trials, in_process=False)) as results:
         progress(0)
         for done, more in enumerate(results, start=1):
             progress(done / len(trials))

@@ -1,5 +1,7 @@
 """Work off the GUI thread. A result that is no longer wanted cannot land."""
 
+import os
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -25,6 +27,7 @@ class Job:
     failed: Callable[[InputError], object]
     share: float = 0.0
     cancelled: bool = False
+    ended: bool = False  # A cancelled job works on until its next checkpoint.
     turn_ends: float = 0.0
 
 
@@ -37,6 +40,12 @@ class _Measurement:
     wanted: bool = True  # since `drop_unwanted`
 
 
+def _step_back() -> None:
+    """Each call to Qt wakes a worker that waits for the interpreter's lock. An equal would take the core as well."""
+    if sys.platform == "linux":  # Elsewhere this would be the whole process's priority.
+        os.nice(5)
+
+
 class Jobs(QObject):
     measured = Signal()
     refused = Signal(object)  # an InputError
@@ -47,7 +56,7 @@ class Jobs(QObject):
         super().__init__()
         self.running: dict[str, Job] = {}
         self._measurements: dict[str, _Measurement] = {}
-        self._pool = ThreadPoolExecutor(6, "priorbench")
+        self._pool = ThreadPoolExecutor(6, "priorbench", _step_back)
         self._closed = False
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self._pinged.connect(self._answer, Qt.ConnectionType.QueuedConnection)
@@ -67,17 +76,21 @@ class Jobs(QObject):
 
     def _work(self, name: str, job: Job, work: Callable[[Progress], object]) -> None:
         try:
-            with watched(lambda _: self._give_way(job), quiet=_TURN):  # These checkpoints never cut a job short.
+            with watched(lambda _: self._checkpoint(job), quiet=_TURN):
                 result = [work(partial(self._progress, job))]  # wrapped, or Qt would convert containers
             self._finished.emit(name, job, result.pop, None)
         except Exception as error:  # noqa: BLE001 (raised again on the GUI thread)
             self._finished.emit(name, job, None, error)
+        job.ended = True
 
-    def _progress(self, job: Job, share: float) -> None:
-        job.share = share
+    def _checkpoint(self, job: Job) -> None:
         self._give_way(job)
         if job.cancelled:
             raise Cancelled
+
+    def _progress(self, job: Job, share: float) -> None:
+        job.share = share
+        self._checkpoint(job)
 
     def _give_way(self, job: Job) -> None:
         """On the worker, which would otherwise take the interpreter's lock each time that the GUI thread calls Qt."""

@@ -2,20 +2,24 @@
 
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import wait
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from joblib import Parallel, cpu_count, delayed
+from joblib import cpu_count
+from joblib.externals.loky import ProcessPoolExecutor
 from threadpoolctl import threadpool_limits
 
 from ..arrays import Floats
 from ..cascade.network import Source
 from ..data.split import Split
 from ..data.table import Table
+from ..progress import checkpoint
 from ..rules.syntax import RuleBase
 
 Record = dict[str, Any]  # one trained model's figures
 Trial = Callable[[], list[Record]]  # can be pickled, and depends on nothing but its own arguments
+_POLL_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
@@ -90,16 +94,20 @@ def _run(trial: Trial) -> list[Record]:
 def run_trials(trials: list[Trial], jobs: int = 0, *, in_process: bool = True) -> Generator[list[Record], None, None]:
     """Each trial's records, in order. `jobs` is 0 for one worker per core. Closing the iterator stops the workers.
 
-    A single worker is this process, unless `in_process` is off.
+    A single worker is this process, unless `in_process` is off. The wait for a trial is a checkpoint.
     """
-    workers = max(jobs or cpu_count(), 1 if in_process else 2)
-    results = Parallel(workers, return_as="generator", batch_size=1)(delayed(_run)(trial) for trial in trials)
+    workers = jobs or cpu_count()
+    if workers == 1 and in_process:
+        yield from map(_run, trials)
+        return
+    pool = ProcessPoolExecutor(workers)
     try:
-        for records in results:  # noqa: UP028 (`yield from` would close it before the warning is muted)
-            yield records
+        for future in [pool.submit(_run, trial) for trial in trials]:
+            while not wait([future], _POLL_SECONDS).done:
+                checkpoint()
+            yield future.result()
     finally:
-        with warnings.catch_warnings(action="ignore"):  # joblib warns of the trials that were left
-            results.close()
+        pool.shutdown(kill_workers=True)
 
 
 def record_rows(records: list[Record]) -> Iterator[list[str | float]]:

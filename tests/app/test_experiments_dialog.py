@@ -1,6 +1,9 @@
 """Experiments in the window: a quick one on the user's cases, its exports, and cancelling."""
 
 import csv
+import multiprocessing
+import os
+import time
 from pathlib import Path
 
 import pytest
@@ -74,3 +77,19 @@ def test_rules_that_have_seen_every_case_cannot_be_tested(
     choose(driver, dialog, "curve")
     driver.press("Run", dialog)
     assert dialog.problem.text() == ALL_SEEN
+
+
+def test_closing_the_window_stops_a_trial_midway(
+    driver: Driver, dialog: ExperimentsDialog, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    def endless() -> None:
+        (tmp_path / "part").write_text(str(os.getpid()))
+        (tmp_path / "part").rename(tmp_path / "worker")
+        time.sleep(3600)
+
+    monkeypatch.setattr("app.experiments.run_trials", lambda _, **how: run_trials([endless], 1, **how))
+    choose(driver, dialog, "spirals")
+    QTest.mouseClick(dialog.run, Qt.MouseButton.LeftButton)
+    driver.until((tmp_path / "worker").exists)
+    assert driver.window.close()
+    assert int((tmp_path / "worker").read_text()) not in [each.pid for each in multiprocessing.active_children()]
