@@ -5,14 +5,19 @@ import datetime
 import io
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
+from typing import IO
 
 import python_calamine
 
 from ..errors import InputError
 from ..files import read_bytes
+from ..progress import checkpoint
 from ..words import exact, fold
 from .cells import ERRORS, Type
 from .table import Role
@@ -23,6 +28,10 @@ MAX_ROWS = 10_000_000
 MAX_COLUMNS = 20_000
 MAX_UNPACKED = 1_000_000_000
 _SAMPLE_LINES = 60
+_PART = 100_000  # bytes
+_CELL = rb"([A-Z]{1,3})([0-9]{1,9})"
+_DIMENSION = re.compile(rb'dimension ref="[A-Z0-9]+:' + _CELL)
+_FILLED_CELL = re.compile(rb'c r="' + _CELL + rb'"[^<>/]*><(?!/)')
 
 
 @dataclass(frozen=True)
@@ -124,11 +133,42 @@ def _cell_text(cell: object) -> str:
     return str(cell).replace("\0", "")
 
 
+def _check_extent(part: IO[bytes]) -> None:
+    """Of a sheet of an .xlsx file. The reader makes room for all up to the furthest cell before it can be asked."""
+    text, rows, letters = part.read(_PART), 0, b""
+    if stated := _DIMENSION.search(text):
+        with suppress(InputError):  # It counts cells that have only a style too.
+            return check_size(int(stated[2]), _column_count(stated[1]))
+    while text:
+        checkpoint()
+        for column, row in _FILLED_CELL.findall(text):
+            rows, letters = max(rows, int(row)), max(letters, column, key=_column_count)
+        check_size(rows, _column_count(letters))
+        text = (more := part.read(_PART)) and text[-200:] + more
+    return None
+
+
+@cache
+def _column_count(letters: bytes) -> int:
+    """Up to the column of this name."""
+    return _column_count(letters[:-1]) * 26 + letters[-1] - ord("A") + 1 if letters else 0
+
+
+def _check_package(package: zipfile.ZipFile) -> None:
+    if sum(part.file_size for part in package.infolist()) > MAX_UNPACKED:
+        raise InputError(f"The workbook unpacks to more than the limit of {MAX_UNPACKED // 10**6:,} MB.")
+    for each in package.infolist():
+        if re.fullmatch(r"xl/worksheets/[^/]+\.xml", each.filename) and each.compress_type <= zipfile.ZIP_DEFLATED:
+            # Damage is for the reader to report.
+            with suppress(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError), package.open(each) as part:
+                _check_extent(part)
+
+
 def workbook(path: Path) -> list[Sheet]:
     data = io.BytesIO(read_bytes(path))
     try:
-        if zipfile.is_zipfile(data) and sum(part.file_size for part in zipfile.ZipFile(data).infolist()) > MAX_UNPACKED:
-            raise InputError(f"The workbook unpacks to more than the limit of {MAX_UNPACKED // 10**6:,} MB.")
+        if zipfile.is_zipfile(data):
+            _check_package(zipfile.ZipFile(data))
         data.seek(0)
         book = python_calamine.CalamineWorkbook.from_filelike(data)
         hidden_last = sorted(

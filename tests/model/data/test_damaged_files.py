@@ -154,6 +154,7 @@ def test_files_past_the_limits_are_refused_under_a_cap_on_memory_and_time(tmp_pa
         "a.arff": ("@attribute a real\n" * 30_000 + "@data\n" + "{0 1}\n" * 30_000, "past the limit"),
         "a.xlsx": ("", "unpacks to more"),
         "a.priorbench": ("", "unpacks to more"),
+        "stray.xlsx": ("a cell", "past the limit"),
     }
     for name, (text, _) in files.items():
         (tmp_path / name).write_text(text)
@@ -162,6 +163,10 @@ def test_files_past_the_limits_are_refused_under_a_cap_on_memory_and_time(tmp_pa
                 file.writestr("format.json", '{"format": "priorbench project", "version": 1}')
                 file.writestr("records.json", "[]")
                 file.getinfo("records.json").file_size = 3_000_000_000
+    with xlsxwriter.Workbook(tmp_path / "stray.xlsx") as book:
+        sheet = book.add_worksheet()
+        for place in ("A1", "CZ900000"):
+            sheet.write(place, "a cell")
     command = [sys.executable, "-c", CAPPED, *(tmp_path / name for name in files)]
     causes = subprocess.run(command, cwd=RESOURCES.parent, capture_output=True, text=True, check=True).stdout
     for cause, (_, expected) in zip(causes.splitlines(), files.values(), strict=True):

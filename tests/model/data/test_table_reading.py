@@ -3,6 +3,7 @@
 import zipfile
 
 import pytest
+import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -184,3 +185,12 @@ def test_an_opendocument_workbook(tmp_path):
         )
     table = read_table(tmp_path / "cases.ods").table
     assert (table.input("größe").cells.tolist(), table.classes) == ([1.5, 2.5, 3.5], ("a", "b"))
+
+
+def test_a_far_cell_that_has_only_a_style_is_no_part_of_the_table(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "cases.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number, line in enumerate(CLEAN.splitlines()):
+            sheet.write_row(number, 0, line.split(","))
+        sheet.write_blank("XFD1000000", None, book.add_format({"bold": True}))
+    assert cells(read_table(tmp_path / "cases.xlsx").table) == VALUES
