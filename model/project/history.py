@@ -52,16 +52,18 @@ class EditEffect:
 
 
 def edit_effect(frames: Frames, training: Table) -> EditEffect | None:
-    now, before = frames[-1], frames[-2] if len(frames) > 1 else frames[-1]
-    if np.isnan(now.training):
+    """Frames from before the rules had cases that fit have no accuracy, and do not count."""
+    if np.isnan((now := frames[-1]).training):
         return None
+    first = next(frame for frame in frames if not np.isnan(frame.training))
+    before = next((frame for frame in frames[-2::-1] if not np.isnan(frame.training)), now)
     is_right = rescored(now.state.model, training).right
     try:
         was_right = rescored(before.state.model, training).right
     except ValueError:  # The earlier rules did not fit these cases.
         was_right = is_right
     fixed, broken = np.flatnonzero(is_right & ~was_right), np.flatnonzero(was_right & ~is_right)
-    return EditEffect(frames[0].training, before.training, now.training, fixed, broken)
+    return EditEffect(first.training, before.training, now.training, fixed, broken)
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,8 @@ from model.rules.parser import parse_rules
 from model.rules.reading import read_rules
 from model.rules.record import with_record
 from model.samples import sample_table
+from model.words import percent
+from views.import_dialog import ImportDialog
 
 ZOO = sample_table("zoo")
 TEXT = "r1: if milk then mammal cf 0.5\n"
@@ -105,3 +107,13 @@ def test_exported_rules_open_again_without_their_cases_held_out(driver, tmp_path
     assert driver.session.study.name == "a"
     assert driver.session.study.prior.seen.among(trained).all()
     assert str(driver.session.frame.state.model.base) == text
+
+
+def test_revised_rules_that_get_their_cases_later_have_an_original_accuracy(driver, tmp_path):
+    (tmp_path / "a.rules").write_text(REVISED)
+    driver.open(tmp_path / "a.rules")
+    driver.open(SAMPLES / "zoo.csv")
+    driver.click(driver.dialog(ImportDialog).ok)
+    accuracy = percent(driver.session.frame.training)
+    told = driver.bench.rule_inspector.widget.overview.effect.toPlainText().split()
+    assert told[-6:] == [accuracy, "original", accuracy, "previous", accuracy, "current"]
