@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from app.workbench import Workbench
 
 KEYS = "Space runs and pauses · S steps · N goes to the next change · C steps one case · R resets · Esc leaves"
+PICTURED = ("Consult", "Regions", "Contests")  # the tabs that can be presented, besides Network
 
 
 class Presentation:
@@ -49,7 +50,7 @@ class Presentation:
         window.menuBar().setVisible(not self.on)
         bench.space.present(on=self.bare)
         window.setWindowState(Qt.WindowState.WindowFullScreen if self.on else self._state)
-        bench.show_tab(bench.tab.title if bench.tab.title in ("Regions", "Contests") or not self.bare else "Network")
+        bench.show_tab(bench.tab.title if bench.tab.title in PICTURED or not self.bare else "Network")
         bench.tab.focus()
 
     def refresh(self) -> None:

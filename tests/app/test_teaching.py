@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from driver import Driver
-from PIL import Image
+from PIL import Image, ImageColor, ImageQt
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import (
@@ -124,3 +124,38 @@ def test_a_lessons_buttons_keep_their_places_at_a_question(driver: Driver) -> No
         driver.click(card.next)
     assert card.back.x() == across
     assert not card.next.isEnabled()
+
+
+def test_a_change_of_theme_reaches_the_tabs_that_were_hidden(driver: Driver) -> None:
+    def light_pixels(title: str) -> int:
+        driver.tab(title)
+        picture = ImageQt.fromqimage(driver.window.grab().toImage()).convert("RGB")
+        light = {ImageColor.getrgb(each) for each in (LIGHT.paper, LIGHT.panel, LIGHT.line, LIGHT.accent, LIGHT.muted)}
+        return sum(pixels for pixels, colour in picture.getcolors(10**6) if colour in light)
+
+    driver.open_sample("zoo")
+    titles = ("Rules", "Consult", "Cases", "Changes", "Results", "Network")
+    assert min(map(light_pixels, titles)) > 100_000
+    driver.act("dark")
+    driver.until(lambda: max(map(light_pixels, titles)) < 50)  # A few come of smoothing.
+
+
+def test_a_consultation_can_be_presented_with_larger_labels(driver: Driver) -> None:
+    driver.open_sample("promoters")
+    driver.tab("Consult")
+    tab = driver.bench.consult.widget
+    zoom = tab.canvas.transform.m11()
+    driver.keys("F11")
+    driver.window.showNormal()  # The offscreen screen is smaller than the window.
+    driver.choose(next(iter(tab.rows.values())).answer, "a")
+    assert tab.canvas.isVisible()
+    assert tab.canvas.transform.m11() > max(1, 1.4 * zoom)
+
+
+def test_the_floating_slider_keeps_off_the_legend(driver: Driver) -> None:
+    driver.open_sample("promoters")
+    canvas = driver.bench.network.widget
+    for rule in sorted(driver.rules, key=lambda id_: canvas.position_of(Item("rule", id_)).y())[-8:]:
+        driver.pick(canvas, Item("rule", rule))
+        assert canvas.editor.isVisible()
+        assert canvas.editor.geometry().bottom() < canvas.transform.mapRect(canvas.picture.legend).top()

@@ -71,10 +71,12 @@ class RuleCanvas(Canvas):
         return self.picture.diagram.places if isinstance(self.picture, RulePicture) else {}
 
     def _place_editor(self) -> None:
-        if self._edited and (at := self.position_of(self._edited)):
+        """Below its link, or above where it would cover the legend or leave the canvas."""
+        if isinstance(self.picture, RulePicture) and self._edited and (at := self.position_of(self._edited)):
             self.editor.resize(340 if theme.large else 230, self.editor.sizeHint().height())
             x = min(max(at.x() - self.editor.width() // 2, 4), self.width() - self.editor.width() - 4)
-            below = at.y() + 26 + self.editor.height() < self.height()
+            floor = min(self.height(), self.transform.mapRect(self.picture.legend).top())
+            below = at.y() + 26 + self.editor.height() < floor
             self.editor.move(QPoint(x, at.y() + 26 if below else at.y() - 26 - self.editor.height()))
 
     def resizeEvent(self, _event: QResizeEvent) -> None:

@@ -10,6 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from model.arrays import Floats
+from model.progress import checkpoint
 from model.rapture.explain import gate_pick
 from model.rapture.network import FINDING, TERM, Node
 from model.rules.printer import print_link
@@ -22,6 +23,7 @@ from views.widgets.canvas import Picture, write
 
 MANY_LINKS = 260  # More than this are drawn as thin straight lines, in batches.
 MOST_DRAWN = 2000  # links on screen; a file gets them all
+_FILED_AT_ONCE = 20  # links, which are long in a file. Qt holds the interpreter's lock while it draws them.
 MOST_NAMED = 200  # nodes on screen whose names are barely legible
 FEW_LINKS = 45  # Up to this many, every link shows its CF.
 FEW_CHANGES = 15  # Up to this many added or changed rules stand out from the rest.
@@ -162,6 +164,7 @@ class RulePicture(Picture):
         if specks:
             self._paint_specks(painter, seen)
         for index in () if specks else seen.tolist():
+            checkpoint()
             self._paint_box(painter, boxes[index])
         self._paint_legend(painter)
 
@@ -181,7 +184,10 @@ class RulePicture(Picture):
                 theme.sign(each) if each else colours.muted, colours.paper, 0.7 if not each else 1.12 - 0.22 * abs(each)
             )
             painter.setPen(QPen(colour, 0))
-            painter.drawLines(lines[in_view & (level == each)].tolist())
+            batch, most = lines[in_view & (level == each)], MOST_DRAWN if self.on_screen else _FILED_AT_ONCE
+            for first in range(0, len(batch), most):
+                checkpoint()
+                painter.drawLines(batch[first : first + most].tolist())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, True)
 
     def _paint_specks(self, painter: QPainter, seen: np.ndarray) -> None:
@@ -340,8 +346,13 @@ class RulePicture(Picture):
     def _middle(self, link: Link) -> QPointF:
         return link.line.center() if self.straight else link.path.pointAtPercent(0.5)
 
+    @property
+    def legend(self) -> QRectF:
+        """With the caption."""
+        return QRectF(self.bounds.left() + 12, self.bounds.bottom() - 18, self.bounds.width() - 24, 16)
+
     def _paint_legend(self, painter: QPainter) -> None:
-        colours, y, x = theme.colours, self.bounds.bottom() - 10, self.bounds.left() + 12
+        colours, y, x = theme.colours, self.legend.center().y(), self.legend.left()
         entries = [
             ("for", _pen(QColor(colours.positive), 3)),
             ("against", _pen(QColor(colours.negative), 3, negative=True)),
@@ -360,7 +371,7 @@ class RulePicture(Picture):
             x += 45 + painter.fontMetrics().horizontalAdvance(text)
         write(
             painter,
-            QRectF(x, y - 8, self.bounds.right() - x - 12, 16),
+            QRectF(x, y - 8, self.legend.right() - x, 16),
             self.marks.caption,
             11,
             colours.muted,
