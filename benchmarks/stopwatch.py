@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter, thread_time
+from typing import TypeVar
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication, QDialog
@@ -17,6 +18,7 @@ from benchmarks.figures import Figure, duration
 CLOCK = thread_time if os.environ.get("BENCHMARK_CLOCK") == "cpu" else perf_counter
 STALL = 0.1
 Action = Callable[[], object]
+Dialog = TypeVar("Dialog", bound=QDialog)
 
 
 def seconds(work: Action, clock: Callable[[], float] = CLOCK) -> float:
@@ -64,7 +66,9 @@ class Stopwatch:
 
         def over() -> object:
             if perf_counter() > end:
-                return running.keys().isdisjoint(("Opening", "Adding", "Editing", "Saving"))
+                return not any(
+                    name.startswith(("Opening", "Adding", "Editing", "Saving", "Writing")) for name in running
+                )
             return until() if until else not (running or self.bench.runner.running)
 
         return longest_turn(action, over)
@@ -72,9 +76,16 @@ class Stopwatch:
     def act(self, name: str) -> Action:
         return self.bench.menus.actions[name].trigger
 
+    def dialog(self, kind: type[Dialog]) -> Dialog:
+        return next(each for each in self.window.findChildren(kind) if each.isVisible())
+
     def close_dialogs(self) -> None:
         for dialog in self.window.findChildren(QDialog):
             dialog.reject()
+
+    def close(self) -> None:
+        self.session.saved = self.session.project
+        self.window.close()
 
     def run_at_full_speed(self) -> None:
         self.bench.bar.speed.setValue(self.bench.bar.speed.maximum())
@@ -93,7 +104,7 @@ def stopwatch(*, warm: bool = True) -> Iterator[Stopwatch]:
         if warm:
             watch.stall(QApplication.processEvents, 600)
         yield watch
-        watch.stall(watch.bench.runner.pause)
-        watch.session.saved = watch.session.project
-        watch.window.close()
+        if watch.window.isVisible():
+            watch.stall(watch.bench.runner.pause)
+            watch.close()
         application.quit()

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from PySide6.QtCore import QPointF, Qt
+from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from benchmarks.expert_system import expert_system
 from benchmarks.stopwatch import Action, Stopwatch
@@ -57,6 +58,17 @@ def _type(watch: Stopwatch, text: str) -> None:
     editor.flush()
 
 
+def _exporting(watch: Stopwatch, name: str) -> Tour:
+    def choose() -> None:
+        dialog = watch.dialog(QFileDialog)
+        dialog.findChildren(QLineEdit, "fileNameEdit")[0].setText(str(watch.folder / name))
+        dialog.accept()
+
+    yield f"asking where to export {name}", watch.act("export picture")
+    yield f"exporting {name}", choose
+    (watch.folder / name).unlink()
+
+
 def _opener(watch: Stopwatch, make: Callable[[Project], tuple[Project, str]]) -> Action:
     """Closes any open project, and gives the action that opens the next."""
     watch.session.saved = watch.session.project
@@ -103,6 +115,8 @@ def steps(watch: Stopwatch, opening: Action) -> Tour:
         yield f"the {name} theme", watch.act(name)
     yield "presenting", watch.act("present")
     yield "leaving the presentation", watch.act("present")
+    for suffix in (".png", ".svg", ".pdf"):
+        yield from _exporting(watch, f"picture{suffix}")
     session.path = path
     yield "saving", watch.act("save")
     yield "opening a saved project", partial(bench.opening.open, [path])

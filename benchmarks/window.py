@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from statistics import median
-from time import perf_counter
+from time import perf_counter, sleep
 
 from PySide6.QtCore import QEventLoop, QPointF
 from PySide6.QtWidgets import QApplication
@@ -32,6 +32,18 @@ def _until_shown(watch: Stopwatch, action: Action) -> float:
         QApplication.processEvents()  # the painting
 
     return seconds(work)
+
+
+def _until_stopped(watch: Stopwatch, action: Action) -> float:
+    """From `action` until the window shows it, and the jobs that it cancelled have stopped working."""
+    jobs = list(watch.session.jobs.running.values())
+
+    def work() -> None:
+        _until_shown(watch, action)
+        while any(job.cancelled and not job.ended for job in jobs):
+            sleep(0.001)
+
+    return seconds(work, perf_counter)
 
 
 def _edit(watch: Stopwatch) -> float:
@@ -63,26 +75,30 @@ def _frames(watch: Stopwatch, name: str, target: int) -> Iterator[Figure]:
     rate = len(times) / sum(times)
     yield Figure(f"Frames a second while training, {name}", f"{rate:.0f}", str(target), rate >= target)
     yield within("Its longest frame", max(times), STALL)
-    yield within("Pause", _until_shown(watch, runner.pause), ANSWER)
+    yield within("Pause", _until_stopped(watch, runner.pause), ANSWER)
 
 
 def _experiments(watch: Stopwatch) -> Iterator[Figure]:
     bench, running = watch.bench, watch.session.jobs.running
     times = {"opening": watch.stall(watch.act("experiments"), 60)}
-    dialog = watch.window.findChildren(ExperimentsDialog)[0]
+    dialog = watch.dialog(ExperimentsDialog)
     run = dialog.run.click
     times["running"] = watch.stall(run, 15)
     assert "experiment" in running
-    cancels = [_until_shown(watch, run)]
+    cancels = [_until_stopped(watch, run)]
     times["closing"] = watch.stall(dialog.reject)
     times["a race"] = watch.stall(watch.act("race"), 4, lambda: False)
     watch.close_dialogs()
     bench.show_tab("Results")
     times["cross-validating"] = watch.stall(validate := bench.results.widget.validate_wanted.emit, 0.5)
     assert "Cross-validating" in running
-    cancels.append(_until_shown(watch, validate))
+    cancels.append(_until_stopped(watch, validate))
     yield stalls("experiments", times)
     yield within("Cancel", max(cancels), ANSWER)
+    watch.stall(watch.act("experiments"))
+    watch.stall(watch.dialog(ExperimentsDialog).run.click, 8)
+    assert "experiment" in running
+    yield within("Closing the window during an experiment", seconds(watch.close, perf_counter), ANSWER)
 
 
 def samples() -> Iterator[Figure]:
