@@ -51,22 +51,23 @@ class Importing:
     def add(self, text: str, make: Callable[[Project], tuple[Project, str]], tab: str = "Network") -> None:
         """Add a study, and show it. It is made on a worker, because that scores every case."""
         session = self.session
+        parts = {*session.project.studies, *session.project.datasets}  # which `make` may count on
 
         def start() -> None:
             session.editing.emit()
             before = session.project
-            session.jobs.run(ADDING, lambda _: make(before), partial(land, before), fail)
+            if parts <= {*before.studies, *before.datasets}:
+                session.jobs.run(ADDING, lambda _: make(before), partial(land, before), fail)
+            else:
+                fail(InputError("Nothing was added, because part of the project was removed meanwhile."))
 
         def land(before: Project, made: tuple[Project, str]) -> None:
             session.editing.emit()
-            now = session.project
-            if now is before:
+            if session.project is before:
                 session.commit(text, made[0], current=made[1])
                 self.bench.show_tab(tab)
-            elif {*before.studies, *before.datasets} <= {*now.studies, *now.datasets}:
-                start()  # again, with the edits that were made meanwhile
             else:
-                session.refused.emit("Nothing was added, because part of the project was removed meanwhile.")
+                start()  # again, with the edits that were made meanwhile
             self._go_on()
 
         def fail(error: InputError) -> None:

@@ -161,3 +161,16 @@ def test_cases_sort_by_any_column(driver: Driver) -> None:
         grid.sortByColumn(column, Qt.SortOrder.DescendingOrder)
         cells = [grid.model().index(row, column).data().casefold() for row in range(len(grid.keys))]
         assert cells == sorted(cells, reverse=True)
+
+
+def test_an_addition_that_waits_its_turn_is_dropped_with_its_study(driver: Driver) -> None:
+    driver.open_sample("zoo")
+    driver.act("new cf-kbann")
+    release, actions = Event(), driver.bench.menus.actions
+    driver.bench.opening.add("Wait", lambda project: (release.wait(60), (project, ""))[1])
+    actions["new kbann"].trigger()
+    actions["undo"].trigger()
+    release.set()
+    driver.idle()
+    assert len(driver.session.project.studies) == 1
+    assert "removed meanwhile" in driver.bench.space.notice_text
