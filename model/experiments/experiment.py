@@ -1,9 +1,12 @@
 """What an experiment is, and running its trials in parallel."""
 
 import warnings
+from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import wait
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
+from itertools import islice
+from time import sleep
 from typing import Any, NamedTuple
 
 from joblib import cpu_count
@@ -19,7 +22,7 @@ from ..rules.syntax import RuleBase
 
 Record = dict[str, Any]  # one trained model's figures
 Trial = Callable[[], list[Record]]  # can be pickled, and depends on nothing but its own arguments
-_POLL_SECONDS = 0.02
+_POLL_SECONDS = 0.01
 
 
 @dataclass(frozen=True)
@@ -100,13 +103,20 @@ def run_trials(trials: list[Trial], jobs: int = 0, *, in_process: bool = True) -
     if workers == 1 and in_process:
         yield from map(_run, trials)
         return
-    pool = ProcessPoolExecutor(workers)
+    pool, left, begun = ProcessPoolExecutor(workers), iter(trials), deque[Future[list[Record]]]()
     try:
-        for future in [pool.submit(_run, trial) for trial in trials]:
-            while not wait([future], _POLL_SECONDS).done:
-                checkpoint()
-            yield future.result()
+        while True:
+            room = 2 * workers - sum(not future.done() for future in begun)
+            begun.extend(pool.submit(_run, trial) for trial in islice(left, room))
+            if not begun:
+                return
+            if wait([begun[0]], _POLL_SECONDS).done:
+                yield begun.popleft().result()
+            checkpoint()
     finally:
+        # loky cannot kill its workers while it has trials that it has not queued for them.
+        while not all(future.running() or future.done() for future in begun):
+            sleep(0.001)
         pool.shutdown(kill_workers=True)
 
 
