@@ -7,6 +7,8 @@ from time import perf_counter
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 
+from app.heap import release_free_memory
+
 FULL_SECONDS = 30  # between collections of everything
 FEW_BLOCKS = 400_000  # of memory, which such a collection looks through in about 30 ms
 
@@ -16,9 +18,10 @@ class Collector(QObject):
         super().__init__(parent)
         gc.freeze()  # What has been loaded stays, so no collection need look at it again.
         self._loaded, self._due = sys.getallocatedblocks(), perf_counter() + FULL_SECONDS
-        timer = QTimer(self, interval=100)
-        timer.timeout.connect(self._collect)
-        timer.start()
+        for interval, work in ((100, self._collect), (1000, release_free_memory)):
+            timer = QTimer(self, interval=interval)
+            timer.timeout.connect(work)
+            timer.start()
 
     def _collect(self) -> None:
         """A large project is looked through only while the user is in another program."""

@@ -1,9 +1,7 @@
 """Starting the window."""
 
-import ctypes
 import gc
 import os
-import platform
 import signal
 import sys
 import time
@@ -13,6 +11,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING
 
+from app.heap import share_one_heap
 from model.errors import InputError
 
 if TYPE_CHECKING:
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
 
     from app.window import MainWindow
 
-_M_ARENA_MAX = -8
 NO_DISPLAY = (
     "The window needs a display, and none could be opened. The commands work without one: see priorbench --help."
 )
@@ -63,12 +61,6 @@ def _refuse_plainly(kind: object, _context: object, text: str) -> None:
         os._exit(2)
 
 
-def _share_one_heap() -> None:
-    """glibc gives each thread a heap of its own, where what one job has freed is of no use to the next."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
-
-
 def open_window(paths: list[Path]) -> "MainWindow":
     """The start page, at once. The rest loads behind it, and then opens `paths`."""
     from PySide6.QtCore import QTimer  # noqa: PLC0415
@@ -76,7 +68,7 @@ def open_window(paths: list[Path]) -> "MainWindow":
     from app.window import MainWindow  # noqa: PLC0415
 
     sys.setswitchinterval(0.0002)  # The GUI thread waits this long for a busy worker.
-    _share_one_heap()
+    share_one_heap()
     gc.disable()  # A collection on a worker thread could free widgets. The workbench collects on a timer.
     window = MainWindow()
     window.show()

@@ -13,9 +13,15 @@ from PySide6 import QtCore, QtGui, QtWidgets
 _STEP = 0.01  # seconds
 
 
-def import_aside(*names: str) -> Iterator[None]:
-    """For modules that know no Qt. They load between the steps too."""
-    thread = Thread(target=lambda: list(map(import_module, names)), name="loading")
+def _import_learners() -> None:
+    import_module("model.compiled").load_without_blas()
+    for name in ("model.samples", "model.project.archive", "model.warm_up"):
+        import_module(name)
+
+
+def import_learners() -> Iterator[None]:
+    """They know no Qt, and so load between the steps too."""
+    thread = Thread(target=_import_learners, name="loading")
     thread.start()
     while thread.is_alive():
         thread.join(_STEP)

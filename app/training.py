@@ -68,7 +68,7 @@ class Runner(QObject):
     def pause(self) -> None:
         self.session.jobs.cancel("train")
         self._timer.stop()
-        self._goal = ""
+        self._goal, self._run = "", None
         self.changed.emit()
 
     def _hold(self) -> None:
@@ -106,6 +106,7 @@ class Runner(QObject):
         taken, self._run = self._run, None
         run = taken[1] if taken and taken[0] == key else Run(project, study)
         frames = run.advance(study.last, steps, BATCH_SECONDS, until, progress)
+        progress(0)  # A run holds much memory, and is not kept past a pause.
         self._run = key, run
         return frames
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import QSettings, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QMainWindow, QPlainTextEdit, QStackedWidget
 
-from app.loading import define_qt_classes, import_aside, import_in_steps
+from app.loading import define_qt_classes, import_in_steps, import_learners
 from model.catalogue import RESOURCES, samples
 from model.lessons import bundled_lessons
 from views.start_page import StartPage
@@ -18,7 +18,6 @@ from views.theme import STYLE, theme
 if TYPE_CHECKING:
     from app.workbench import Workbench
 
-_LEARNERS = ("model.samples", "model.project.archive", "model.warm_up")
 _FRAME = QSize(4, 36)  # room for the title bar and the borders
 
 
@@ -70,7 +69,7 @@ class MainWindow(QMainWindow):
 
     def _load(self) -> Iterator["Workbench | None"]:
         """In steps, of which the last gives the workbench."""
-        yield from import_aside(*_LEARNERS)
+        yield from import_learners()
         yield from define_qt_classes()
         yield from import_in_steps("app.workbench")
         from app.workbench import Workbench  # noqa: PLC0415 (slow to import)

@@ -1,6 +1,7 @@
 """Joins the session, the panels and the menus in one window, and redraws them when something has changed."""
 
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -37,6 +38,7 @@ from model.method import Method
 from model.project import comparing, study_edits
 from model.project.study import status
 from model.scoring import Predictions
+from model.threads import one_blas_thread
 from model.warm_up import warm_up
 from views.help import HelpDialog
 from views.theme import theme
@@ -50,7 +52,7 @@ if TYPE_CHECKING:
 class Workbench(QObject):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
-        self.window, self.session = window, Session()
+        self.window, self.session, self._lasting = window, Session(), ExitStack()
 
     def build(self) -> Iterator[None]:
         """In steps, between which the start page answers."""
@@ -74,6 +76,7 @@ class Workbench(QObject):
         yield
         self.rule_inspector = RuleInspectorPanel(session, self.editing, self.network)
         self.cascade_inspector = CascadeInspectorPanel(self.view, self.runner)
+        yield
         self.project, self.timeline, self.events = (
             ProjectPanel(session, self.opening),
             TimelinePanel(session),
@@ -93,6 +96,7 @@ class Workbench(QObject):
         self.presentation = Presentation(self)
         self._shown, self._entered, self.browsing = "", self.tab, False
         self._redraw, self._tasks = QTimer(self, singleShot=True), QTimer(self, interval=150)
+        yield
         window.pages.addWidget(self.space)
         window.addToolBar(self.bar)
         yield
@@ -123,6 +127,7 @@ class Workbench(QObject):
     def begin(self, paths: list[Path]) -> None:
         """Once the window is on screen."""
         Collector(self)
+        self._lasting.enter_context(one_blas_thread())  # The GUI thread would wait for a second one to get a core.
         self.session.jobs.run(WARMING, warm_up, self._schedule)
         self.saving.offer_recovery(then=lambda: self.opening.open(paths))
 
@@ -310,6 +315,7 @@ class Workbench(QObject):
         self.window.hide()  # A worker may be a while in finishing its step.
         self.session.jobs.close()
         self.saving.close()
+        self._lasting.close()
         self.session.blockSignals(True)
         theme.changed.disconnect(self._schedule)
         return True

@@ -1,12 +1,24 @@
 """The decorator for compiled loops."""
 
+import sys
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from typing import Any, TypeVar, cast
 
 import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def load_without_blas() -> None:
+    """Numba would load scipy's linear algebra, which takes 30 MB, only to see that it is there."""
+    if (name := "scipy.linalg.cython_blas") not in sys.modules:
+        sys.modules[name] = None  # type: ignore[assignment]
+        try:
+            import_module("numba.np.arraymath")
+        finally:
+            del sys.modules[name]
 
 
 def kernel(*, inline: bool = False, fast: bool = False, borrows: bool = False) -> Callable[[Function], Function]:

@@ -3,7 +3,10 @@
 import os
 import shutil
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import chardet
 
@@ -24,6 +27,8 @@ def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
 
 def read_text(path: Path, limit: int = MAX_BYTES) -> str:
     data = read_bytes(path, limit)
+    if data.isascii() and b"\0" not in data:  # Any other codec would hold the interpreter's lock for long.
+        return data.decode("ascii")
     encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
     try:
         return data.decode(str(encoding))
@@ -32,12 +37,18 @@ def read_text(path: Path, limit: int = MAX_BYTES) -> str:
 
 
 def write_file(path: Path, content: bytes | str) -> None:
-    """Replace `path` in one step, so that a crash or a full disk leaves the old file whole."""
+    with replacing(path) as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that replaces `path` in one step, so that a crash or a full disk leaves the old file whole."""
     target = path.resolve()
     draft = target.with_name(f".{uuid.uuid4().hex}.part")
     try:
         with draft.open("xb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         if target.is_file():

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from time import perf_counter
+from weakref import ref
 
 from PySide6.QtCore import QDateTime, QLockFile, QTimer
 from PySide6.QtWidgets import QMessageBox, QWidget
@@ -37,7 +38,7 @@ class Recovery:
         self.session, self.window = session, window
         self.path = folder / f"unsaved-{uuid.uuid4().hex}{SUFFIX}"
         self._held: QLockFile | None = None
-        self._kept: Project | None = None
+        self._kept: ref[Project] | None = None  # what the file holds
         self._warned = False
         self.stamp: int | None = None  # when the project's own file was last written, as far as this window knows
         self._timer = QTimer(window, interval=AUTOSAVE_MS)
@@ -50,13 +51,13 @@ class Recovery:
             return
 
         def done(_: object) -> None:
-            self._kept, self._warned = project, False
+            self._kept, self._warned = ref(project), False
             # A large project waits longer, so that autosaving takes a tenth of the time at most.
             self._timer.setInterval(max(AUTOSAVE_MS, round(10_000 * (perf_counter() - began))))
 
         if not session.modified:
             self._drop()
-        elif project is not self._kept:
+        elif not self._kept or project is not self._kept():
             self._held = self._held or _lock(self.path)
             origin = Origin(os.fsencode(session.path.absolute()), self.stamp) if session.path else None
             write = partial(write_project, self.path, project, current, origin=origin)
@@ -99,7 +100,7 @@ class Recovery:
         def recovered(found: tuple[Project, str, Origin | None]) -> None:
             project, current, origin = found
             self._drop()
-            self.path, self._held, self._kept = path, lock, project  # It stays on disk until it is saved.
+            self.path, self._held, self._kept = path, lock, ref(project)  # It stays on disk until it is saved.
             self.session.start(project, current, Path(os.fsdecode(origin.path)) if origin else None)
             self.session.saved, self.stamp = Project(), origin.stamp if origin else None
             self.session.changed.emit()

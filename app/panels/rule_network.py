@@ -50,6 +50,7 @@ class RuleNetworkPanel(RulePanel[RuleCanvas]):
         self.tools = self.widget.tools = NetworkTools(self.widget)
         self._stepped: tuple[object, CaseUpdate, float] | None = None  # the frame, what led to it, and when
         editing.wire_canvas(self.widget)
+        session.started.connect(lambda: setattr(self, "_stepped", None))
         self.widget.case_dismissed.connect(lambda: session.select_case(None))
         self.tools.changed.connect(session.changed)
         self.tools.missed.connect(session.refused)

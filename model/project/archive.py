@@ -19,7 +19,8 @@ from ..data.seen import Seen
 from ..data.split import Split
 from ..data.table import Column, Table
 from ..errors import InputError
-from ..files import read_bytes, write_file
+from ..files import read_bytes, replacing
+from ..progress import checkpoint
 from ..rapture.engine import Engine
 from ..rapture.trainer import RaptureSettings, RaptureState
 from ..rules.parser import parse_premise
@@ -59,25 +60,25 @@ def write_project(
     path: Path, project: Project, current: str = "", *, verify: bool = False, origin: Origin | None = None
 ) -> None:
     """With `verify`, a file that would not open again never replaces the old one."""
-    encoder, content = Encoder(), io.BytesIO()
+    encoder = Encoder()
     encoder.encode(project)
     records = msgspec.json.encode(encoder.records)
     if len(records) > MAX_RECORDS or encoder.size > MAX_NUMBERS:
         raise InputError(
             "The project is too large to be opened again. Remove old versions, or reset long runs.", file=str(path)
         )
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("format.json", msgspec.json.encode(_Header(FORMAT, VERSION, current, origin)))
-        archive.writestr("records.json", records)
-        with archive.open("numbers.bin", "w") as member:
-            for array in encoder.arrays:
-                member.write(array.data)
     if verify:
         try:
             _decode(records, np.concatenate([np.empty(0, np.uint8), *encoder.arrays]).data)
         except _DAMAGE as error:
             raise InputError(f"The project would not open again: {error}", file=str(path)) from error
-    write_file(path, content.getvalue())
+    with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("format.json", msgspec.json.encode(_Header(FORMAT, VERSION, current, origin)))
+        archive.writestr("records.json", records)
+        with archive.open("numbers.bin", "w") as member:
+            for array in encoder.arrays:
+                checkpoint()
+                member.write(array.data)
 
 
 def _member(archive: zipfile.ZipFile, name: str, limit: int) -> memoryview:

@@ -103,6 +103,7 @@ class Encoder:
         return [self.encode(each) for each in (sorted(value) if isinstance(value, frozenset) else value)]
 
     def _record(self, value: Any) -> dict[str, Any]:
+        checkpoint()
         if isinstance(value, np.ndarray):
             dtype = "<i8" if value.dtype.kind == "i" else value.dtype.newbyteorder("<").str
             self.arrays.append(np.ascontiguousarray(value, dtype).reshape(-1).view(np.uint8))

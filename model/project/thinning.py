@@ -8,8 +8,8 @@ import numpy as np
 from ..rapture.trainer import RaptureState
 from .study import Frame
 
-BUDGET = 24_000_000  # bytes, for the frames in which nothing happened but an epoch
-FEWEST = 100  # of those frames, however large each is
+BUDGET = 24_000_000  # bytes
+FEWEST = 100  # frames in which nothing happened but an epoch, however little of the budget is left for them
 _OVERHEAD = 1500  # bytes of a frame, apart from its arrays
 
 
@@ -32,8 +32,11 @@ def _marks(frame: Frame[Any], following: Frame[Any]) -> bool:
 
 def thinned(frames: tuple[Frame[Any], ...]) -> tuple[Frame[Any], ...]:
     """Past the budget, earlier epochs are kept at even steps. The first, the latest and all around events stay."""
-    most = max(BUDGET // _size(frames[-1].state), FEWEST)
-    if len(frames) <= most or (marks := list(starmap(_marks, pairwise(frames)))).count(False) <= most:
+    room = BUDGET // _size(frames[-1].state)
+    if len(frames) <= room:
+        return frames
+    marks = list(starmap(_marks, pairwise(frames)))
+    if marks.count(False) <= (most := max(room - marks.count(True), FEWEST)):
         return frames
     latest = len(frames) - most // 4
     step = 2 ** int(2 * frames[latest].state.epoch / most).bit_length()
