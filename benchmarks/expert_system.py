@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from model.data.table import Column, Role, Table
+from model.progress import checked
 from model.rapture.engine import Engine
 from model.rules.parser import parse_rules
 from model.rules.syntax import RuleBase
@@ -14,7 +15,7 @@ def expert_system(rules: int, cases: int) -> tuple[RuleBase, Table]:
     """Generated rules (findings, terms, ten classes) and yes/no cases, which they label with a tenth wrong."""
     rng, findings, terms = np.random.default_rng(0), min(rules // 5, 500), rules // 20
     lines = []
-    for number in range(rules):
+    for number in checked(range(rules)):  # as a reader of files would
         one, other = rng.choice(findings, 2, replace=False)
         premise = f"f{one} and f{other}" if number % 4 == 3 else f"f{one}"
         if number < rules // 2:

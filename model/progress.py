@@ -1,13 +1,15 @@
 """How long work reports its progress and is told to stop."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from time import perf_counter
+from typing import TypeVar
 
 # Called with the share done. It may raise Cancelled.
 Progress = Callable[[float], None]
+Item = TypeVar("Item")
 QUIET_SECONDS = 0.05  # between reports from checkpoints, so that short steps make none
 
 
@@ -45,3 +47,10 @@ def checkpoint() -> None:
     if (watch := _WATCH.get()) and perf_counter() - watch.since >= watch.quiet:
         watch.progress(watch.share)
         watch.since = perf_counter()
+
+
+def checked(items: Iterable[Item]) -> Iterator[Item]:
+    """With a checkpoint before each."""
+    for item in items:
+        checkpoint()
+        yield item

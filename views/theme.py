@@ -84,7 +84,7 @@ _ROLES = {
     "line": (_Role.BrightText,),
     "error": (_Role.LinkVisited,),
 }
-_POLISHED_AT_ONCE = 200  # hidden widgets
+_POLISHED_AT_ONCE = 100  # hidden widgets
 
 # For the window, and the same in every theme: a new style sheet would restyle a thousand hidden widgets at once.
 STYLE = """
@@ -127,7 +127,7 @@ def _polish(widgets: list[QWidget], most: int) -> None:
         widget.style().unpolish(widget)
         widget.style().polish(widget)
     if widgets[most:]:
-        QTimer.singleShot(1, partial(_polish, widgets[most:], _POLISHED_AT_ONCE))
+        QTimer.singleShot(10, partial(_polish, widgets[most:], _POLISHED_AT_ONCE))
 
 
 class Theme(QObject):

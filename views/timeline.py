@@ -183,6 +183,7 @@ class Timeline(QWidget):
         ticks = [(level, as_text.format(level)) for level in (low, (low + 1) / 2, 1)]
         self.accuracy.frame(span, floor, 1 + 0.16 * (1 - low), ticks)
         top = float(np.nanmax(np.append(error, 0))) or 1.0
+        top += -top % 10 ** np.floor(np.log10(top))  # up to one digit, so that this axis too moves in steps
         self.error.frame(span, -0.1 * top, 1.18 * top, [(0, "0"), (top, f"{top:.2g}")])
 
     def picture(self, title: str) -> Picture:

@@ -28,7 +28,7 @@ MAX_ROWS = 10_000_000
 MAX_COLUMNS = 20_000
 MAX_UNPACKED = 1_000_000_000
 _SAMPLE_LINES = 60
-_PART = 100_000  # bytes
+_PART = 100_000  # bytes or characters, taken at once
 _CELL = rb"([A-Z]{1,3})([0-9]{1,9})"
 _DIMENSION = re.compile(rb'dimension ref="[A-Z0-9]+:' + _CELL)
 _FILLED_CELL = re.compile(rb'c r="' + _CELL + rb'"[^<>/]*><(?!/)')
@@ -86,6 +86,16 @@ def _is_one_column(lines: list[str]) -> bool:
     return bool(numbers) and all(numbers) and not set(lines[0]) & set(",;\t|")
 
 
+def _lines(text: str) -> Iterator[str]:
+    """With their ends. A buffer of the whole would take four bytes a character, and hold up the other threads."""
+    start = 0
+    while start < len(text):
+        checkpoint()
+        end = text.find("\n", start + _PART) + 1 or len(text)
+        yield from io.StringIO(text[start:end], newline="")
+        start = end
+
+
 def delimited(text: str, name: str = "", separator: str = "") -> Sheet:
     """CSV, TSV and their kin."""
     import clevercsv  # noqa: PLC0415 (slow to load, and only text tables need it)
@@ -104,9 +114,7 @@ def delimited(text: str, name: str = "", separator: str = "") -> Sheet:
     widest = max((line.count(separator or "\t") for line in text[:500_000].splitlines() if '"' not in line), default=0)
     check_size(text.count("\n"), widest if separator != " " else 0)  # before the cells take up memory
     quote = "'" if dialect and dialect.quotechar == "'" and '"' not in text else '"'
-    reader = csv.reader(
-        io.StringIO(f"{text}\n\n", newline=""), delimiter=separator or "\t", quotechar=quote, skipinitialspace=True
-    )
+    reader = csv.reader(_lines(f"{text}\n\n"), delimiter=separator or "\t", quotechar=quote, skipinitialspace=True)
     rows, lines, line = [], [], 1
     try:
         for row in reader:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..data.table import Column, Table
 from ..errors import InputError
-from ..progress import Progress, unwatched
+from ..progress import Progress, checked, unwatched
 from ..rules.printer import print_link
 from ..rules.syntax import ORDERINGS, Gate, Not, Premise, Rule, RuleBase, Test, tests_in
 from ..words import as_number, count, fold, listing, percent, suggestion
@@ -38,7 +38,7 @@ def name_problems(base: RuleBase, table: Table | None) -> list[Problem]:
     terms = [rules[0].conclusion.name for rules in base.concluding.values()]
     problems: list[Problem] = []
     faults: dict[Test, list[tuple[str, bool, str]]] = {}
-    for rule in base.rules:
+    for rule in checked(base.rules):
         for test in dict.fromkeys(tests_in(rule.premise)):
             if fold(test.name) not in base.concluded_names:
                 if test not in faults:
@@ -102,7 +102,7 @@ def _class_problems(base: RuleBase, table: Table) -> Iterator[Problem]:
 
 def _duplicates(base: RuleBase) -> Iterator[Problem]:
     first: dict[object, Rule] = {}
-    for rule in base.rules:
+    for rule in checked(base.rules):
         if (other := first.setdefault(rule.meaning, rule)) is not rule:
             effect = "inflates belief" if rule.cf * other.cf > 0 else "works against it"
             yield Problem(f"{rule.id} repeats {other.id} ({print_link(rule)}), which {effect}.", rule)
@@ -140,7 +140,7 @@ def _never_fire(engine: Engine) -> Iterator[Problem]:
     """Carry the highest possible value up through the network."""
     network, base = engine.network, engine.network.base
     highest: dict[Node, float] = {}
-    for node in network.nodes:
+    for node in checked(network.nodes):
         if node.kind == TERM:
             pairs = zip(node.rules, node.sources, strict=True)
             gains = [
@@ -186,7 +186,7 @@ def _case_problems(engine: Engine, table: Table, known: set[str], progress: Prog
         progress(first / len(table))
         values = engine.propagate(np.ascontiguousarray(findings[:, first : first + block]), nodes)[0]
         highest = np.maximum(highest, values.max(axis=1))
-        saturated = {node: cases + _saturated(engine, node, values) for node, cases in saturated.items()}
+        saturated = {node: cases + _saturated(engine, node, values) for node, cases in checked(saturated.items())}
     for rule, node in zip(base.rules, network.premises, strict=True):
         if rule.id not in known and highest[node.index] <= network.wiring.threshold:
             yield Problem(f"{rule.id} fires on none of the {count(len(table), 'case')}.", rule)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..data.table import Table
-from ..progress import Progress, unwatched
+from ..progress import Progress, checked, unwatched
 from ..rules.changes import Change, revert_changes
 from ..rules.syntax import RuleBase
 from . import kernels
@@ -30,7 +30,7 @@ def _leanings(engine: Engine) -> dict[Node, Floats]:
     """For each node and class, whether more of the node speaks for (above 0) or against the class."""
     network = engine.network
     leaning: dict[Node, Floats] = {node: np.zeros(len(engine.classes)) for node in network.nodes}
-    for node in reversed(network.nodes):
+    for node in checked(reversed(network.nodes)):
         if node in network.outputs:
             leaning[node] = np.eye(len(engine.classes))[network.outputs.index(node)]
         weights = engine.cf[node.rules] if node.rules else [-1 if node.kind == NOT else 1] * len(node.sources)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..data.table import Table
+from ..progress import checkpoint
 from ..scoring import Predictions
 from . import kernels
 from .engine import Engine
@@ -20,6 +21,7 @@ class Reach:
 
     def __init__(self, engine: Engine, table: Table, term: Node, known: Floats | None = None) -> None:
         """Costs a whole pass, unless the values of all nodes are `known`."""
+        checkpoint()
         self.engine, self.term = engine, term
         whole = engine.network.wiring
         moved = kernels.above(whole, np.arange(len(whole.kinds)) == term.index)
@@ -67,6 +69,7 @@ def rescored(engine: Engine, table: Table) -> Predictions:
     latest = _LATEST.setdefault(table, _Latest())
     known, reach = latest.answers, latest.reach
     if (answers := next((each for each in known if each[0] is engine), None)) is None:
+        checkpoint()
         if not (reach and reach.serves(engine)):
             terms = _moved_terms(known[0][0], engine) if known and known[0][0].network is engine.network else set()
             reach = reach_of(engine, table, terms.pop()) if len(terms) == 1 else None

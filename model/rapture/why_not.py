@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..data.table import Table
+from ..progress import checked
 from ..rules.printer import print_link
 from ..rules.syntax import tests_in
 from ..words import as_number, brief, fold, listing
@@ -42,7 +43,7 @@ class Alternatives:
             for test in tests_in(node.premise):
                 nodes.setdefault(fold(test.name), []).append(node)
         self.answers: list[Answer] = []
-        for question in questions(consultation.network.base, table):
+        for question in checked(questions(consultation.network.base, table)):
             own = nodes[fold(question.column)]
             now = as_number(consultation.case.input(question.column).text(0))
             trials = Table((answer_column(question.column, list(question.options)),))
@@ -64,7 +65,7 @@ class Alternatives:
         for case, trial in enumerate(trials):
             for answer in trial:
                 users.setdefault(answer, []).append(case)
-        for answer, cases in users.items():
+        for answer, cases in checked(users.items()):
             findings[np.ix_(self.answers[answer].nodes, np.array(cases))] = self.answers[answer].values[:, None]
         return self.engine.propagate(findings)
 
@@ -80,7 +81,7 @@ class Alternatives:
                 for index, answer in enumerate(self.answers)
                 if answer.column not in taken
             )
-            if not (trials := list(dict.fromkeys(islice(longer, most)))):
+            if not (trials := list(dict.fromkeys(checked(islice(longer, most))))):
                 break
             scores, choice = self._outcomes(trials)
             if winning := [trials[case] for case in np.flatnonzero(choice == wanted)]:
@@ -116,7 +117,7 @@ def smallest_cf_change(seen: Consultation, wanted: int) -> tuple[int, float] | N
     fired = [rule for rule in np.argsort(-pull) if seen.value(seen.network.premises[rule]) > wiring.threshold]
     settings, best = np.linspace(-1, 1, 201).round(2), None
     reach = 2.1
-    for rule in fired[:MOST_RULES]:
+    for rule in checked(fired[:MOST_RULES]):
         near = settings[np.abs(settings - engine.cf[rule]) < reach]
         winning = near[kernels.sweep(wiring, engine.cf, rule, near, seen.findings, np.array([wanted])) > 0]
         if winning.size:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from ..progress import checked
 from ..words import brief
 from .edits import remove, restore
 from .printer import print_link
@@ -43,7 +44,7 @@ class Change:
 def changes(old: RuleBase, new: RuleBase) -> list[Change]:
     """Deleted rules, then added ones, then changed ones with the largest move first."""
     pairs = [(old.by_id[rule.id], rule) for rule in new.rules if rule.id in old.by_id]
-    moved = [(a, b) for a, b in pairs if (a.cf, a.premise, a.conclusion) != (b.cf, b.premise, b.conclusion)]
+    moved = [(a, b) for a, b in checked(pairs) if (a.cf, a.premise, a.conclusion) != (b.cf, b.premise, b.conclusion)]
     return [
         *(Change(rule, None) for rule in old.rules if rule.id not in new.by_id),
         *(Change(None, rule) for rule in new.rules if rule.id not in old.by_id),

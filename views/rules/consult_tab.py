@@ -12,7 +12,7 @@ from views.rules.network_view import RuleCanvas
 from views.widgets.parts import button, column, describe, holder, label, row, scrolling, splitter
 
 UNKNOWN = "unknown"
-ROWS_AT_ONCE = 16  # More are made until they fill the screen, and then as the user scrolls towards them.
+ROWS_AT_ONCE = 6  # More are made until they fill the screen, and then as the user scrolls towards them.
 
 
 class AnswerRow:
@@ -85,7 +85,7 @@ class ConsultTab(QWidget):
         self._questions: Sequence[Question] = ()
         self._grid = QGridLayout()
         self._cells: dict[str, str] = {}
-        self._filling = QTimer(self, singleShot=True, interval=10)
+        self._filling = QTimer(self, singleShot=True, interval=5)
         self._filling.timeout.connect(self._add_rows)
         self._form, self.title = scrolling(QWidget()), label(role="heading")
         self.title.setMargin(6)

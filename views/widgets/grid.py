@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QColor, QFocusEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QFocusEvent, QFont, QFontMetrics, QPainter, QPaintEvent, QPen, QStaticText
 from PySide6.QtWidgets import QAbstractScrollArea, QHeaderView, QTableView
 
+from model.progress import checked
 from views.theme import theme
 from views.widgets.parts import tip
 
@@ -56,7 +58,17 @@ class Field:
 def matching(fields: Sequence[Field], keys: Iterable[Hashable], text: str) -> list[Hashable]:
     """The rows that have `text` in some cell."""
     text = text.casefold().strip()
-    return [key for key in keys if any(text in field.text(key).casefold() for field in fields)]
+    return [key for key in checked(keys) if any(text in field.text(key).casefold() for field in fields)]
+
+
+@lru_cache(maxsize=1000)
+def _typeset(text: str, width: int, face: str) -> tuple[QStaticText, int]:
+    """Shortened to fit `width`, with the pixels to spare. Many cells have the same text."""
+    (font := QFont()).fromString(face)
+    metrics = QFontMetrics(font)
+    result = QStaticText(shown := metrics.elidedText(text.replace("\n", " "), _ELIDE, width))
+    result.setTextFormat(Qt.TextFormat.PlainText)
+    return result, width - metrics.horizontalAdvance(shown)
 
 
 class _Cells(QAbstractTableModel):
@@ -190,7 +202,8 @@ class Grid(QTableView):
 
     def _paint_cells(self, painter: QPainter) -> None:
         """Qt's own painting asks the model a dozen questions for each cell, and takes ten times as long."""
-        colours, metrics, size = theme.colours, self.fontMetrics(), self.viewport().size()
+        colours, size = theme.colours, self.viewport().size()
+        face, line = self.font().toString(), self.fontMetrics().height()
         columns = [
             (self._cells.fields[index], self.columnViewportPosition(index), self.columnWidth(index))
             for index in self._in_view(self.horizontalHeader(), size.width())
@@ -203,8 +216,8 @@ class Grid(QTableView):
             painter.fillRect(0, top, right, height, QColor(ground))
             for field, left, width in columns:
                 painter.setPen(QColor(colours.paper if chosen else (field.colour and field.colour(key)) or colours.ink))
-                text = metrics.elidedText(field.text(key).replace("\n", " "), _ELIDE, width - 2 * _PADDING)
-                painter.drawText(left + _PADDING, top, width - 2 * _PADDING, height, field.alignment, text)
+                text, spare = _typeset(field.text(key), width - 2 * _PADDING, face)
+                painter.drawStaticText(left + _PADDING + spare * bool(field.order), top + (height - line) // 2, text)
         if self.hasFocus() and self.currentIndex().isValid():
             chosen = self.selectionModel().isSelected(self.currentIndex())
             painter.setPen(QPen(QColor(colours.paper if chosen else colours.accent), 1, Qt.PenStyle.DotLine))
