@@ -1,6 +1,8 @@
 """What the cascade's panels share: which source is open, and the plane that regions are drawn over."""
 
 from functools import lru_cache
+from itertools import takewhile
+from operator import is_
 
 import numpy as np
 from PySide6.QtGui import QImage
@@ -16,6 +18,7 @@ from views.cascade.regions import Panel, response_image
 from views.theme import Colours, theme
 
 MOST_CELLS = 6_000_000  # of a plane's activations; past this, no regions are drawn
+_Rows = tuple[tuple[Unit, ...], tuple[Unit, ...], Floats]  # the units around a cascade, its own, and their outputs
 
 
 class CascadeView:
@@ -25,7 +28,7 @@ class CascadeView:
         self._path: Path = ()
         self._study = ""
         self._plane: tuple[object, Plane] | None = None
-        self._rows = lru_cache(maxsize=3)(self._compute_rows)
+        self._known: dict[Path, _Rows] = {}
         self._thumbnail = lru_cache(maxsize=200)(self._compute_thumbnail)
         session.changed.connect(self._follow)
 
@@ -36,7 +39,7 @@ class CascadeView:
 
     def _forget(self) -> None:
         self._plane = None
-        self._rows.cache_clear()
+        self._known.clear()
         self._thumbnail.cache_clear()
 
     @property
@@ -101,23 +104,40 @@ class CascadeView:
             jobs.measure("kernels", scope, True, lambda _: shape.forward(next(plane.parts())))
         )
 
-    def _compute_rows(self, plane: Plane, path: Path, _units: tuple[Unit, ...]) -> Floats:
-        """Of the units only, because those of the inputs may be many."""
+    def _rows(self, plane: Plane, path: Path) -> Floats:
+        """Of the units only, because those of the inputs may be many. A recruit adds just its own."""
         top = self.state.shape
         source = along(top, path)[-1]
         assert isinstance(source, Cascade)
-        first = 1 + len(source.inputs)
-        return np.hstack([source.rows(inputs_within(top, path, part))[0][first:].copy() for part in plane.parts()])
+        first, outer = 1 + len(source.inputs), top.units[: path[0] + 1] if path else ()
+        around, units, known = self._known.get(path, (None, (), np.empty((0, 0), np.float32)))
+        same = sum(takewhile(bool, map(is_, units, source.units))) if around == outer else 0
+        kept = source.units[same - 1].end - first if same else 0
+        if around == outer and same == len(source.units):
+            return known[:kept]
+        stretches, start = [], 0
+        for part in plane.parts():
+            every = np.empty((source.weights.shape[1], part.shape[1]), np.float32)
+            every[0], every[1:first] = 1, inputs_within(top, path, part)
+            if kept:
+                every[first : first + kept] = known[:kept, start : start + part.shape[1]]
+            for unit in source.units[same:]:
+                unit.forward(every)
+            stretches.append(every[first:].copy())
+            start += part.shape[1]
+        self._known = {key: each for key, each in self._known.items() if key in ((), self.path)}
+        self._known[path] = outer, source.units, (rows := np.hstack(stretches))
+        return rows
 
     def response(self, plane: Plane, path: Path, unit: Unit) -> Floats:
         """The outputs, over the plane, of a unit of the cascade at `path`. They change only with a recruit."""
         first = 1 + len(along(self.state.shape, path)[-1].inputs)
-        return self._rows(plane, path, self.state.shape.units)[unit.first - first : unit.end - first]
+        return self._rows(plane, path)[unit.first - first : unit.end - first]
 
     def regions(self, plane: Plane, title: str) -> Panel:
         shape = self.state.shape
         bias, inputs, units = np.split(self.state.weights, [1, 1 + len(shape.inputs)], axis=1)
-        net = bias + plane.weighted(inputs) + units @ self._rows(plane, (), shape.units)
+        net = bias + plane.weighted(inputs) + units @ self._rows(plane, ())
         return Panel(title, net * shape.scale[1] + shape.scale[0]) if shape.scale else Panel(title, net, shape.outputs)
 
     def _compute_thumbnail(self, plane: Plane, path: Path, unit: Unit, _colours: Colours) -> QImage:

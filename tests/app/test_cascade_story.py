@@ -154,3 +154,24 @@ def test_cases_with_yes_or_no_inputs_do_not_hide_each_other(driver: Driver) -> N
     for axis, places in plane.places.items():
         assert len(set(places)) == len(plane.table)
         assert np.array_equal(places.round(), plane.values(axis))
+
+
+def test_regions_follow_recruits_rewinding_and_another_run(driver: Driver) -> None:
+    def assert_as_if_fresh() -> None:
+        view, model = driver.bench.view, driver.session.frame.state.model
+        fresh = np.hstack([model.rows(part)[0] for part in view.plane.parts()])
+        for unit in model.units:
+            assert np.allclose(view.response(view.plane, (), unit), fresh[unit.first : unit.end], atol=1e-5)
+
+    driver.open_sample("spirals")
+    driver.bench.bar.speed.setValue(driver.bench.bar.speed.maximum())
+    while len(driver.session.frame.state.shape.units) < 3:
+        driver.keys("F7")
+        driver.idle()
+        assert_as_if_fresh()
+    driver.session.look_at(next(i for i, each in enumerate(driver.session.frames) if each.state.shape.units))
+    assert_as_if_fresh()
+    driver.keys("F7")
+    driver.idle()
+    assert len(driver.session.frame.state.shape.units) == 2
+    assert_as_if_fresh()
