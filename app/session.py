@@ -81,6 +81,11 @@ class Session(QObject):
         return EDITING in self.jobs.running
 
     @property
+    def dragging(self) -> bool:
+        """Whether the project is the outcome of a gesture that may go on."""
+        return bool(self._gesture and self._gesture[0] is not None and self._gesture[2] is self.project)
+
+    @property
     def compiling(self) -> bool:
         """Whether calling a kernel may mean waiting seconds for the compiler."""
         return WARMING in self.jobs.running

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
+from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, QTimer
@@ -47,6 +48,8 @@ from views.workspace import Workspace
 
 if TYPE_CHECKING:
     from app.window import MainWindow
+
+FOOT_SECONDS = 0.05  # between redraws of the curves and the events, during a drag
 
 
 class Workbench(QObject):
@@ -96,6 +99,7 @@ class Workbench(QObject):
         self.presentation = Presentation(self)
         self._shown, self._entered, self.browsing = "", self.tab, False
         self._redraw, self._tasks = QTimer(self, singleShot=True), QTimer(self, interval=150)
+        self._foot_due, self.catching_up = 0.0, QTimer(self, singleShot=True, interval=round(1000 * FOOT_SECONDS))
         yield
         window.pages.addWidget(self.space)
         window.addToolBar(self.bar)
@@ -110,6 +114,7 @@ class Workbench(QObject):
         for signal in (session.changed, self.runner.changed, theme.changed, self.space.tabs.currentChanged):
             signal.connect(self._schedule)
         self._redraw.timeout.connect(self.refresh)
+        self.catching_up.timeout.connect(self.refresh)
         self._tasks.timeout.connect(self._show_task)
         self._tasks.start()
         session.refused.connect(self._refuse)
@@ -174,12 +179,21 @@ class Workbench(QObject):
         self.space.show_inspector(inspector.widget)
         self.bar.method.show_key(study.settings.method)
         self.bar.status.setText(status(session.frame, past=session.past is not None))
-        for panel in (self.tab, inspector, self.project, self.timeline, self.events):
+        for panel in (self.tab, inspector, self.project, *self._foot()):
             if panel.widget.isVisibleTo(self.space):
                 panel.refresh()
         self.presentation.refresh()
         self.lessons.refresh()
         session.jobs.drop_unwanted()
+
+    def _foot(self) -> list[Panel[Any]]:
+        """The curves and the events, unless they can wait: they would slow a drag by a third."""
+        if self.session.dragging and perf_counter() < self._foot_due:
+            self.catching_up.start()
+            return []
+        self._foot_due = perf_counter() + FOOT_SECONDS
+        self.catching_up.stop()
+        return [self.timeline, self.events]
 
     def _follow_tab(self) -> None:
         tab, left, self._entered = self.tab, self._entered, self.tab
@@ -310,7 +324,7 @@ class Workbench(QObject):
             self.window.settings.setValue(f"splitters/{splitter.objectName()}", splitter.saveState())
         for dialog in self.window.findChildren(QDialog):
             dialog.reject()
-        for timer in (self._tasks, self._redraw):
+        for timer in (self._tasks, self._redraw, self.catching_up):
             timer.stop()
         self.window.hide()  # A worker may be a while in finishing its step.
         self.session.jobs.close()

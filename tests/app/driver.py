@@ -59,7 +59,7 @@ class Driver:
         def quiet() -> bool:
             QApplication.processEvents()
             QApplication.processEvents()
-            return not (self.session.jobs.running or self.bench.runner.running)
+            return not (self.session.jobs.running or self.bench.runner.running or self.bench.catching_up.isActive())
 
         self.until(lambda: quiet() and quiet())
 

@@ -5,6 +5,7 @@ from random import Random
 
 import pytest
 from driver import Driver
+from PySide6.QtWidgets import QApplication
 
 from model.project import rule_edits, study_edits
 from views.selection import Item
@@ -68,3 +69,13 @@ def test_any_sequence_undoes_to_the_start_and_redoes_to_the_end(driver: Driver, 
     for _ in range(steps):
         driver.bench.redo()
     assert session.project is end
+
+
+def test_the_events_catch_up_with_a_drag_that_is_still_held(driver: Driver) -> None:
+    driver.open_sample("zoo")
+    canvas = driver.bench.network.widget
+    driver.pick(canvas, Item("rule", "r1"))
+    for value in (10, 20, 30):
+        canvas.cf.slider.setValue(value)
+        QApplication.processEvents()
+    driver.until(lambda: "to 0.3." in driver.bench.events.widget.toPlainText())

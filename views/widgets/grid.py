@@ -118,6 +118,7 @@ class Grid(QTableView):
         self.setTabKeyNavigation(False)
         self.empty = empty
         self._cells, self._all, self._quiet = _Cells(), list[Hashable](), False
+        self._given: Sequence[Hashable] = ()
         self.edited = self._cells.edited  # key, column title, text
         self.setAccessibleName(name)
         self.setModel(self._cells)
@@ -144,7 +145,8 @@ class Grid(QTableView):
     def show_rows(self, fields: Sequence[Field], keys: Sequence[Hashable]) -> None:
         if self.state() == QTableView.State.EditingState:
             return
-        self._all = list(keys)
+        if not (isinstance(keys, range) and keys == self._given):  # A list of 100,000 is slow to make.
+            self._given, self._all = keys, list(keys)
         if [field.title for field in fields] == [field.title for field in self._cells.fields]:
             self._cells.fields = fields
         else:
@@ -163,10 +165,10 @@ class Grid(QTableView):
         if 0 <= header.sortIndicatorSection() < len(fields):
             field = fields[header.sortIndicatorSection()]
             keys = field.sorted(keys, descending=header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder)
-        if keys != self._cells.keys:
+        if keys is not self._cells.keys and keys != self._cells.keys:
             place = self.verticalScrollBar().value()
             self._cells.beginResetModel()
-            self._cells.keys = list(keys)
+            self._cells.keys = keys
             self._cells.endResetModel()
             self.verticalScrollBar().setValue(place)
         self.viewport().update()
@@ -176,7 +178,7 @@ class Grid(QTableView):
         if key in self.chosen or self.state() == QTableView.State.EditingState:
             return
         self._quiet = True
-        if key in self.keys:
+        if key is not None and key in self.keys:
             flags = QItemSelectionModel.SelectionFlag.ClearAndSelect | QItemSelectionModel.SelectionFlag.Rows
             self.selectionModel().setCurrentIndex(
                 self._cells.index(self.keys.index(key), max(self.currentIndex().column(), 0)), flags
