@@ -110,11 +110,12 @@ class RuleEditing(RulePanel[QWidget]):
                 canvas.show_picture(Message(WAITING), refit=True)
             return
         layout, laid_out, shown = found
+        cf = engine.cf  # `engine` must stay as it is, for a worker that has yet to read it.
         if laid_out.network is not engine.network:
             if isinstance(canvas.picture, RulePicture) and canvas.picture.diagram is layout.diagram:
                 return
-            engine, marks = laid_out, Marks()
-        picture = layout.picture(engine.cf, replace(marks, collapsed=study.collapsed), self.session.selected)
+            cf, marks = laid_out.cf, Marks()
+        picture = layout.picture(cf, replace(marks, collapsed=study.collapsed), self.session.selected)
         canvas.show_picture(picture, refit=self._drawn.get(canvas) != (drawing, shown))
         self._drawn[canvas] = drawing, shown
         if layout.fading and not self._faded.isActive():

@@ -17,6 +17,7 @@ from model.project.archive import read_project
 from model.project.project import Project
 from views.rules.editor import MOST_LINES
 from views.selection import Item
+from views.widgets.canvas import Message
 
 
 @pytest.fixture
@@ -174,3 +175,23 @@ def test_an_addition_that_waits_its_turn_is_dropped_with_its_study(driver: Drive
     driver.idle()
     assert len(driver.session.project.studies) == 1
     assert "removed meanwhile" in driver.bench.space.notice_text
+
+
+def test_a_layout_that_starts_late_is_of_the_rules_that_asked_for_it(
+    large: Driver, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    canvas, jobs, release = large.bench.network.widget, large.session.jobs, Event()
+    large.pick(canvas, Item("rule", "r6"))
+    run = jobs.run
+
+    def late(name, work, *rest):
+        if "layout" in name:
+            canvas.show_picture(Message(""))  # so that the last layout is drawn anew meanwhile
+        run(name, (lambda progress: release.wait(60) and work(progress)) if "layout" in name else work, *rest)
+
+    monkeypatch.setattr(jobs, "run", late)
+    large.bench.menus.actions["remove rule"].trigger()
+    large.until(lambda: "r6" not in large.rules and "layout Rule network" in jobs.running)
+    release.set()
+    large.idle()
+    assert canvas.picture.diagram.network is large.session.study.engine.network
