@@ -6,6 +6,7 @@ import numpy as np
 
 from .cascade.inputs import encode
 from .cascade.pool import Offer
+from .cascade.prototyping import learn_prototypes
 from .cascade.trainer import CascadeSettings
 from .data.table import Column, Role, Table
 from .learners import cascade_trainer, rapture_trainer
@@ -28,7 +29,7 @@ def warm_up(progress: Progress = unwatched) -> None:
     # What the GUI thread runs itself comes first: scoring, and stepping one case.
     rules = rapture_trainer(table, RaptureSettings())
     start = rules.start(base)
-    cascade_trainer(table, CascadeSettings()).start()
+    blank = cascade_trainer(table, CascadeSettings()).start().model
     progress(0)
     rules.step_case(start, 1)
     case = Consultation(start.model, table.take(np.array([1])))
@@ -42,6 +43,9 @@ def warm_up(progress: Progress = unwatched) -> None:
         rules.finish(rules.start(base))
         for cases in (table, Table((*inputs, Column("c", a + b, role=Role.TARGET)))):
             _grow(cases, CascadeSettings(method=method, max_recruits=1), progress)
+    numbers = encode(blank.inputs, table)
+    prototypes = learn_prototypes(blank, numbers, table.truth(blank.outputs))[0]
+    prototypes.forward(numbers)[1](numbers[:2])
     kbann = cascade_trainer(table, CascadeSettings(rules=base))
     kbann.step(kbann.step(kbann.start()))
 

@@ -1,6 +1,7 @@
 """How names are matched, and how figures are put into words."""
 
 import difflib
+import math
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
@@ -53,6 +54,11 @@ def exact(number: float) -> str:
 def brief(number: float, decimals: int = 2) -> str:
     """A figure for reading: 0.5, not 0.50, and a real minus sign."""
     return exact(round(float(number), decimals)).replace("-", "−")
+
+
+def figure(number: float, spread: float) -> str:
+    """A measurement, to about a hundredth of its usual `spread`."""
+    return brief(number, 2 - round(math.log10(spread)))
 
 
 def percent(share: float) -> str:

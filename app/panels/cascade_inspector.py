@@ -7,6 +7,7 @@ from app.panels.panel import Panel
 from app.training import Runner
 from model.cascade.inspect import accuracy_without, wiring_lines
 from model.cascade.network import Cascade
+from model.cascade.prototypes import Prototypes
 from model.project import study_edits
 from model.project.study import CascadeStudy
 from model.words import brief, count, percent
@@ -126,20 +127,19 @@ class CascadeInspectorPanel(Panel[CascadeInspector]):
                 ("Its frozen weights", HeatMap(unit.weights, ["weight"], names)),
             )
             return
-        source = unit.source
+        source, opening = unit.source, None if inside else self.widget.open
+        regions = source_regions(view) if outermost else []
+        if isinstance(source, Prototypes):
+            about = f"It answers by a case's likeness to {count(source.size, 'prototype')}, from {source.trained_on}."
+            self._show(f"Unit {index + 1}, prototypes", [about, *lines], regions, None, opening)
+            return
         about = f"Trained on {source.trained_on}." if source.trained_on else "Not trained on any cases."
         lines = [about, *lines, *([] if inside and isinstance(source, Cascade) else wiring_lines(cascade, index)[:3])]
         weights = (
             "Weights into its inputs, standardised",
             HeatMap(unit.weights, [each.name for each in source.inputs], names),
         )
-        self._show(
-            f"The source “{source.name}”",
-            lines,
-            source_regions(view) if outermost else [],
-            weights,
-            None if inside else self.widget.open,
-        )
+        self._show(f"The source “{source.name}”", lines, regions, weights, opening)
 
     def _show_overview(self) -> None:
         session, page, study = self.session, self.widget, self.study

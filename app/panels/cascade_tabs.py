@@ -9,12 +9,14 @@ from PySide6.QtGui import QShortcut
 from app.panels.cascade_view import CascadeView
 from app.panels.panel import Panel
 from model.cascade.inspect import own_response, wiring_lines
-from model.cascade.network import Cascade
+from model.cascade.network import Cascade, Source
+from model.cascade.prototypes import Prototypes
 from model.cascade.rule_source import RuleSource
 from model.project.contests import contests
 from model.project.study import CascadeStudy
 from model.words import count
 from views.cascade.picture import CascadePicture, Live, live_state
+from views.cascade.prototypes import PrototypesPicture
 from views.cascade.regions import Panel as Regions
 from views.cascade.regions import RegionsPicture
 from views.cascade.tabs import CascadeTab, ContestsTab, RegionsTab
@@ -75,18 +77,20 @@ class CascadeNetworkPanel(Panel[CascadeTab]):
             marks = Marks(values=values[:, 0], winner=int(choice[0]), caption=f"Belief for {case.name}, as wired in")
         return RulePicture(self._rules, source.engine.cf, marks, self.session.selected)
 
+    def _picture(self, shown: Source) -> Picture:
+        if isinstance(shown, Prototypes):
+            case = self.session.case
+            return PrototypesPicture(shown, self.view.case_inputs(), case.name if case else "")
+        if isinstance(shown, Cascade):
+            return CascadePicture(shown, self._live(shown), self.session.selected)
+        return self._rule_picture(shown)
+
     def refresh(self) -> None:
         chain, study = self.view.chain, self.session.study
         assert study is not None
         self.widget.breadcrumb.show_trail([study.name, *(source.name or "source" for source in chain[1:])])
-        shown = chain[-1]
-        picture = (
-            CascadePicture(shown, self._live(shown), self.session.selected)
-            if isinstance(shown, Cascade)
-            else self._rule_picture(shown)
-        )
         where = (self.session.current, self.view.path)
-        self.widget.canvas.show_picture(picture, refit=where != self._shown)
+        self.widget.canvas.show_picture(self._picture(chain[-1]), refit=where != self._shown)
         self._shown = where
 
 
@@ -126,10 +130,12 @@ def source_regions(view: CascadeView) -> list[Regions]:
     index = view.path[0] if view.path else int(item.key) if item and item.kind == "unit" else len(top.units)
     if plane is None or index >= len(top.units) or (source := top.units[index].source) is None:
         return []
-    scale = source.scale if isinstance(source, Cascade) else None
+    scale = source.scale if isinstance(source, Cascade) else top.scale if isinstance(source, Prototypes) else None
     classes, (mean, spread) = () if scale else source.outputs, scale or (0, 1)
-    own = own_response(top, index, plane)
     wired = view.response(plane, (), top.units[index])
+    if isinstance(source, Prototypes):
+        return [Regions("The prototypes alone", wired * spread + mean, classes)]
+    own = own_response(top, index, plane)
     return [
         Regions(f"{source.name} as it was trained", own * spread + mean, classes),
         Regions(f"{source.name} as wired in", wired * spread + mean, classes),

@@ -17,10 +17,11 @@ from ..rules.printer import print_premise
 from ..rules.syntax import Not, Setting, Test
 from .inputs import Input
 from .network import Cascade, Source, Unit
+from .prototypes import Prototypes, Ruler
 from .rule_source import RuleSource
 
 FORMAT = "priorbench cascade"
-VERSION = 1
+VERSION = 2
 
 
 class _Header(msgspec.Struct):
@@ -64,11 +65,35 @@ class _Cascade(_Model, tag="cascade"):
     traces: list[StoredTrace] = []
 
 
+class _Prototypes(msgspec.Struct, tag_field="kind", tag="prototypes"):
+    trained_on: str
+    inputs: list[_Input]
+    outputs: list[str]
+    labels: list[str]
+    centres: list[list[float]]
+    knots: list[list[float]]
+    levels: list[list[float]]
+    squared: bool
+    weights: list[list[float]]
+
+
+_Record = _Rules | _Cascade | _Prototypes
+
+
 class _File(_Header):
-    models: Annotated[list[_Rules | _Cascade], msgspec.Meta(min_length=1)]
+    models: Annotated[list[_Record], msgspec.Meta(min_length=1)]
 
 
-def _record(model: Source, records: dict[Source, _Rules | _Cascade]) -> int:
+def _input_records(model: Source) -> list[_Input]:
+    return [
+        _Input(x.mean, x.scale, x.reads)
+        if isinstance(x.reads, str)
+        else _Input(x.mean, x.scale, "", print_premise(x.reads))
+        for x in model.inputs
+    ]
+
+
+def _record(model: Source, records: dict[Source, _Record]) -> int:
     """Each source is stored once, before those that hold it."""
     if model not in records:
         common = (model.name, model.trained_on, model.seen.keys.astype("<u8").tobytes())
@@ -76,22 +101,28 @@ def _record(model: Source, records: dict[Source, _Rules | _Cascade]) -> int:
         if isinstance(model, RuleSource):
             text = str(model.engine.base.with_setting(Setting("classes", model.outputs)))
             records[model] = _Rules(*common, text, traces)
+        elif isinstance(model, Prototypes):
+            records[model] = _Prototypes(
+                model.trained_on,
+                _input_records(model),
+                list(model.outputs),
+                list(model.labels),
+                model.centres.tolist(),
+                model.ruler.knots.tolist(),
+                model.ruler.levels.tolist(),
+                model.ruler.squared,
+                model.weights.tolist(),
+            )
         else:
             units = [
                 _Unit(unit.weights.tolist(), _record(unit.source, records) if unit.source else None, unit.name)
                 for unit in model.units
             ]
-            inputs = [
-                _Input(x.mean, x.scale, x.reads)
-                if isinstance(x.reads, str)
-                else _Input(x.mean, x.scale, "", print_premise(x.reads))
-                for x in model.inputs
-            ]
             weights = model.weights.tolist()
             records[model] = _Cascade(
                 *common,
                 model.target,
-                inputs,
+                _input_records(model),
                 list(model.outputs),
                 units,
                 weights,
@@ -104,7 +135,7 @@ def _record(model: Source, records: dict[Source, _Rules | _Cascade]) -> int:
 
 
 def write_cascade(path: Path, cascade: Cascade) -> None:
-    records: dict[Source, _Rules | _Cascade] = {}
+    records: dict[Source, _Record] = {}
     _record(cascade, records)
     write_file(path, msgspec.json.encode(_File(FORMAT, VERSION, list(records.values()))))
 
@@ -130,7 +161,23 @@ def check_cascade(cascade: Cascade) -> None:
         raise ValueError("a spread is not positive")
 
 
-def _model(record: _Rules | _Cascade, earlier: list[Source]) -> Source:
+def _prototypes(record: _Prototypes) -> Prototypes:
+    prototypes = Prototypes(
+        tuple(map(_input, record.inputs)),
+        tuple(record.outputs),
+        _weights(record.centres),
+        tuple(record.labels),
+        Ruler(_weights(record.knots), _weights(record.levels), record.squared),
+        _weights(record.weights),
+        record.trained_on,
+    )
+    prototypes.check()
+    return prototypes
+
+
+def _model(record: _Record, earlier: list[Source]) -> Source:
+    if isinstance(record, _Prototypes):
+        return _prototypes(record)
     seen = Seen.restored(record.seen, record.traces)
     if isinstance(record, _Rules):
         return RuleSource(Engine.of(parse_rules(record.rules)), record.name, record.trained_on, seen)

@@ -17,6 +17,7 @@ from ..scoring import Predictions, softmax
 from ..words import fold
 from . import kernels
 from .inputs import Input, encode
+from .prototypes import Prototypes
 from .rule_source import RuleSource
 
 Backward = Callable[[Floats], Floats]  # from slopes along the outputs to slopes along the inputs
@@ -157,6 +158,9 @@ class Cascade:
         seen = self.seen | unit.source.seen if unit.source else self.seen
         return replace(self, units=(*self.units, unit), weights=weights, seen=seen)
 
+    def without_last(self) -> Cascade:
+        return replace(self, units=self.units[:-1], weights=self.weights[:, : self.units[-1].first].copy())
+
     def with_inputs(self, extra: tuple[Input, ...]) -> Cascade:
         """With further inputs, which nothing reads yet."""
         places = [1 + len(self.inputs)] * len(extra)
@@ -166,7 +170,7 @@ class Cascade:
         )
 
 
-Source = Cascade | RuleSource
+Source = Cascade | RuleSource | Prototypes
 
 
 class Activations:

@@ -16,6 +16,7 @@ from .rule_source import RuleSource
 
 LOOSER = 0.1  # the penalty on a recruit's weights, beside that on the inputs'
 TESTED = 0.3  # the most penalty on an input that recruited rules test
+EPOCHS = 40  # of a fit that nobody watches
 _TRUSTS = np.array([0, 0.25, 0.5, 0.75, 1, 1.5, 2, 3, 4])
 
 
@@ -110,13 +111,17 @@ class Readout:
         weights[:, 0] -= weights @ self.means
         return np.asarray(weights, np.float32)
 
-    def cross_validated(self, folds: Ints, penalties: tuple[float, ...]) -> Floats:
-        """The held-out loss with each penalty. Each fit starts from the one before."""
-        losses = np.zeros(len(penalties))
+    def fitted(self) -> Floats:
+        """Output weights, trained on from the cascade's own."""
+        return self.weights(self.problem.minimise(self.point(self.cascade.weights), EPOCHS).point)
+
+    def out_of_fold(self, folds: Ints, penalties: tuple[float, ...]) -> Floats:
+        """With each penalty, each case's net input by weights that have not seen its fold."""
+        nets = np.empty((len(penalties), len(self.cascade.outputs), len(folds)), np.float32)
         for fold_ in np.unique(folds):
-            train, test = self.on(np.flatnonzero(folds != fold_)), self.on(np.flatnonzero(folds == fold_))
+            train, test = self.on(np.flatnonzero(folds != fold_)), folds == fold_
             point = train.anchor.ravel()
-            for index, penalty in enumerate(penalties):
-                point = train.problem_with(penalty).minimise(point, 25).point
-                losses[index] += test.misfit(train.weights(point) @ test.rows)[0]
-        return losses
+            for net, penalty in zip(nets, penalties, strict=True):  # Each fit starts from the one before.
+                point = train.problem_with(penalty).minimise(point, 25 if len(penalties) > 1 else EPOCHS).point
+                net[:, test] = train.weights(point) @ self.rows[:, test]
+        return nets

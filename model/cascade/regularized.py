@@ -8,10 +8,11 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..data.split import IDENTICAL, Split
 from ..events import Event, Kind
-from ..words import count
-from .joint import with_layer
+from ..words import brief, count
+from .closing import recruit_prototypes
 from .network import Cascade
 from .pool import Group, Offer, Pool, direct_wiring, normalised
+from .prototypes import Prototypes
 from .readout import Readout
 from .rule_source import RuleSource
 from .trainer import OUTPUT_PHASE, PHASE_EPOCHS, CascadeState, CascadeTrainer, Contest, Phase, Plan
@@ -23,8 +24,7 @@ FEWEST_CASES = 24  # to validate on a part of them
 WORTH = 2.0  # nats that a recruit must bring
 SLACK = 1.5  # nats
 TRIES = 3  # recruits in a row that may bring nothing
-LAYER, MOST_INPUTS = 10, 300  # units that train together, and the widest table on which that is tried
-DECAYS = (0.3, 0.1, 0.025)  # on their weights
+MOST_INPUTS = 300  # for prototypes to be tried
 REACH = 9.0  # the greatest length of a sigmoid candidate's weights, which keeps it smooth
 
 
@@ -63,7 +63,8 @@ class RegularizedTrainer(CascadeTrainer):
         if self._folds is None:  # A source is then judged by its own answers against chance.
             return 0.03, whole.misfit(whole.weights(whole.anchor.ravel()) @ whole.rows)[0]
         some = np.sort(self._rng(0, 3).permutation(len(self.table))[:MOST_CASES])
-        losses = whole.on(some).cross_validated(self._folds[some], PENALTIES)
+        cases = whole.on(some)
+        losses = np.array([cases.misfit(net)[0] for net in cases.out_of_fold(self._folds[some], PENALTIES)])
         # Beside a source, the inputs get more freedom only where that clearly pays.
         slack = SLACK * any(unit.source for unit in cascade.units)
         return PENALTIES[int(np.argmax(losses <= losses.min() + slack))], float(losses.min())
@@ -78,6 +79,8 @@ class RegularizedTrainer(CascadeTrainer):
         return residual, accuracy, float(np.vdot(residual, residual)) / residual.size
 
     def _first_phase(self, cascade: Cascade, epoch: int) -> CascadeState:
+        if cascade.units and isinstance(cascade.units[-1].source, Prototypes):  # They would flatter every validation.
+            cascade = cascade.without_last()
         return self._source_contest(replace(self._with_findings(cascade), softmax=cascade.scale is None), epoch, ())
 
     def _wirings(self, offer: Offer, cascade: Cascade) -> list[Floats]:
@@ -156,7 +159,7 @@ class RegularizedTrainer(CascadeTrainer):
                 if self._folds is None
                 else "further units did not help on the validation cases"
             )
-            return self._layered(state, plan) or self._stopped(
+            return self._with_prototypes(state, plan) or self._stopped(
                 state, f"the limit of {count(self.settings.max_recruits, 'recruit')} is reached" if limit else why
             )
         validation = self._whole(cascade, 0).on(np.flatnonzero(self._folds == 0))
@@ -178,35 +181,20 @@ class RegularizedTrainer(CascadeTrainer):
         events = (Event(Kind.UNDONE, text), last) if idle else (last,)
         return self._descend(plan.best, state.epoch, events, plan._replace(final=True))
 
-    def _layered(self, state: CascadeState, plan: Plan) -> CascadeState | None:
-        """The end of the run, if units that train together beat those that were recruited one by one."""
-        grown, size, folds = state.model, min(LAYER, self.settings.max_recruits), self._folds
-        if folds is None or plan.best is None or size < 2 or any(unit.source for unit in grown.units):
+    def _with_prototypes(self, state: CascadeState, plan: Plan) -> CascadeState | None:
+        """The end of the run, if prototypes of the cases help on unseen cases."""
+        grown, folds, limit = state.model, self._folds, self.settings.max_recruits
+        full = len(grown.units) >= limit
+        if folds is None or len(grown.inputs) > MOST_INPUTS or (full and (limit < 2 or grown.units[-1].source)):
             return None
-        if len(grown.inputs) > MOST_INPUTS or (plan.best_loss <= WORTH and not grown.scale):
+        kept = grown.without_last() if full else grown
+        if (found := recruit_prototypes(self._whole(kept, plan.penalty), folds, self._rng(0, 4), WORTH)) is None:
             return None
-        bare = self._whole(replace(grown, units=(), weights=grown.weights[:, : 1 + len(grown.inputs)]), 0)
-        few = len(self.table) <= MOST_CASES
-
-        def held_out_loss(decay: float, fold: int) -> float:
-            training, test = bare.on(np.flatnonzero(folds != fold)), bare.on(np.flatnonzero(folds == fold))
-            cascade = with_layer(training, size, decay, self._rng(0, 4))
-            return test.misfit(cascade.weights @ cascade.rows(test.rows[1:])[0])[0]
-
-        decays = DECAYS if few else DECAYS[1:2]
-        losses = np.array([[held_out_loss(decay, fold) for fold in range(FOLDS if few else 1)] for decay in decays])
-        best = int(losses.sum(axis=1).argmin())
-        # The recruits were picked on the first fold, which flatters them. The other folds make up for that.
-        if losses[best, 0] > plan.best_loss + (WORTH if few else -WORTH):
-            return None
-        if few and losses[best].sum() > bare.cross_validated(folds, (plan.penalty,))[0] - WORTH - len(folds) / 50:
-            return None
-        cascade = with_layer(bare, size, decays[best], self._rng(0, 4))
-        text = f"Recruited {count(size, 'sigmoid unit')} that trained together, because they do better on unseen cases."
-        replaced = f"They take the place of {count(len(grown.units), 'earlier unit')}." if grown.units else ""
-        event = Event(Kind.RECRUITED, text, replaced)
-        end = self._stopped(self.resume(cascade, state.epoch + 1), "further units did not help on the validation cases")
-        return end._replace(events=(event, *end.events))
+        cascade, gain = found
+        text = f"Recruited prototypes as unit {len(cascade.units)}, because likeness to them helps on unseen cases."
+        detail = f"The loss fell by {brief(gain, 1)}." + " They take the place of the last sigmoid unit." * full
+        end = self._stopped(self.resume(cascade, state.epoch + 1), "nothing is recruited after prototypes")
+        return end._replace(events=(Event(Kind.RECRUITED, text, detail), *end.events))
 
     def _tracked_error(self, cascade: Cascade) -> Floats:
         """Candidates never see the validation cases' errors."""

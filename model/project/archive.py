@@ -14,6 +14,7 @@ from ..arrays import Floats
 from ..cascade.file import check_cascade
 from ..cascade.network import Cascade
 from ..cascade.pool import Pool
+from ..cascade.prototypes import Prototypes
 from ..cascade.trainer import CascadeSettings, CascadeState, Phase
 from ..data.seen import Seen
 from ..data.split import Split
@@ -32,7 +33,7 @@ from .study import CascadeStudy, RuleStudy
 
 SUFFIX = ".priorbench"
 FORMAT = "priorbench project"
-VERSION = 1
+VERSION = 2
 MAX_NUMBERS = 1_500_000_000  # bytes, unpacked
 MAX_RECORDS = 200_000_000
 _PART = 4_000_000  # bytes read at once; a larger copy would hold up the other threads
@@ -122,6 +123,8 @@ def _fits(value: Any) -> bool:
             return False
         case Cascade():
             check_cascade(value)
+        case Prototypes():
+            value.check()
         case Seen():
             return value.keys.ndim == 1 and value.keys.dtype == np.uint64
         case Test():

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from ..cascade import inputs, network, pool, rule_source
+from ..cascade import inputs, network, pool, prototypes, rule_source
 from ..cascade import trainer as cascade
 from ..data import seen, split, table, trace
 from ..events import Event
@@ -64,6 +64,8 @@ RECORDS: dict[str, Any] = {
     "unit": network.Unit,
     "input": inputs.Input,
     "rule source": rule_source.RuleSource,
+    "prototypes": prototypes.Prototypes,
+    "ruler": prototypes.Ruler,
     "pool": pool.Pool,
     "group": pool.Group,
 }

@@ -177,7 +177,7 @@ def test_a_regularized_cascade_takes_a_source_that_is_offered_mid_run(driver: Dr
     assert driver.session.frame.held_out > 0.6
 
 
-def test_units_that_trained_together_are_shown_and_saved(driver: Driver, tmp_path: Path) -> None:
+def test_prototypes_are_opened_with_a_case_and_saved(driver: Driver, tmp_path: Path) -> None:
     numbers, target = make_friedman1(800, noise=0.5, random_state=0)
     table = table_from_frame(numbers, Column("y", target))
     project, data = Project().add_dataset(Dataset(table))
@@ -185,8 +185,17 @@ def test_units_that_trained_together_are_shown_and_saved(driver: Driver, tmp_pat
     write_project(path := tmp_path / "generated.priorbench", project)
     driver.open(path)
     driver.run()
-    assert "10 sigmoid units that trained together" in driver.bench.events.widget.toPlainText()
-    driver.pick(driver.bench.cascade.widget.canvas, Item("unit", "9"))
+    assert "Recruited prototypes" in driver.bench.events.widget.toPlainText()
+    canvas, units = driver.bench.cascade.widget.canvas, driver.session.frame.state.shape.units
+    driver.pick(canvas, Item("unit", str(len(units) - 1)), double=True)
+    assert set(canvas.picture.inputs[:5]) == {0, 1, 2, 3, 4}  # The other five columns are noise.
+    assert not canvas.picture.likenesses
+    driver.tab("Cases")
+    driver.cell(driver.bench.cases.widget.grid, driver.bench.cases.widget.grid.keys[3])
+    driver.tab("Network")
+    assert canvas.picture.columns[0][0] == driver.session.case.name
+    assert 1 >= canvas.picture.likenesses[0] >= canvas.picture.likenesses[-1] > 0
+    driver.tab("Regions")
     driver.tab("Contests")
     write_project(path, driver.session.project)
     before, after = (

@@ -6,11 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
-from sklearn.datasets import make_friedman1
 
 from model.cascade import kernels
 from model.cascade.inputs import Input, encode
-from model.cascade.joint import layer_problem
 from model.cascade.network import Cascade, Unit
 from model.cascade.pool import Offer, direct_wiring, new_pool, normalised
 from model.cascade.readout import Readout
@@ -105,29 +103,6 @@ def test_the_regularized_output_layers_gradient(numeric):
     np.testing.assert_allclose(readout.weights(point), cascade.weights, atol=1e-5)
     expected = differences(lambda each: readout.problem.evaluate(each)[0], point, 1e-3)
     np.testing.assert_allclose(readout.problem.evaluate(point)[1], expected, atol=0.02)
-
-
-@pytest.mark.parametrize("numeric", [False, True])
-def test_the_gradient_of_units_that_train_together(numeric):
-    rng = np.random.default_rng(0)
-    cascade = random_cascade(rng, 2, 1 if numeric else 3, scale=(0.0, 1.0) if numeric else None)
-    cascade = replace(cascade, units=(), weights=cascade.weights[:, :3])
-    truth = rng.normal(size=20) if numeric else rng.integers(0, 3, 20)
-    problem = layer_problem(Readout(cascade, cascade.rows(rng.normal(size=(2, 20)))[0], truth, 0), 4, 0.3)
-    point = rng.normal(size=len(problem.limit)) / 2
-    expected = differences(lambda each: problem.evaluate(each)[0], point, 1e-2)
-    np.testing.assert_allclose(problem.evaluate(point)[1], expected, atol=0.02)
-
-
-def test_units_train_together_where_that_does_better():
-    numbers, target = make_friedman1(800, noise=0.5, random_state=0)
-    table = table_from_frame(numbers, Column("y", target))
-    training, test = sides(table, np.arange(800) >= 640)
-    cascade = grow(training, method=REGULARIZED)
-    cascade.check()
-    assert not any(unit.weights[0, 11:].any() for unit in cascade.units)
-    assert cascade.predict(test).accuracy > 0.95
-    assert len(grow(training, method=REGULARIZED, max_recruits=3).units) <= 3
 
 
 def test_quickprop_jumps_to_the_foot_of_a_parabola_within_its_growth_limit():

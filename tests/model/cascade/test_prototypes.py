@@ -1,0 +1,124 @@
+"""Prototypes: their arithmetic, what they learn, and how they are kept."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+from sklearn.datasets import make_friedman1
+
+from model.cascade import prototyping
+from model.cascade.file import read_cascade, write_cascade
+from model.cascade.inputs import Input, encode
+from model.cascade.prototypes import Prototypes, Ruler
+from model.cascade.trainer import CascadeSettings
+from model.data.frames import table_from_frame
+from model.data.table import Column
+from model.errors import InputError
+from model.learners import cascade_trainer
+from tests.model.cascade.test_growth import REGULARIZED, differences, grow, sides
+
+
+def random_prototypes(rng, squared):
+    knots = np.sort(rng.normal(size=(3, 5)), axis=1).astype(np.float32)
+    knots[0, 2] = knots[0, 1]
+    levels = np.pad((np.diff(knots) * rng.random((3, 4))).cumsum(axis=1), ((0, 0), (1, 0))).astype(np.float32)
+    centres, weights = (rng.normal(size=shape).astype(np.float32) for shape in ((3, 6), (2, 7)))
+    inputs = tuple(map(Input, "abc"))
+    return Prototypes(inputs, ("p", "q"), centres, ("p",) * 6, Ruler(knots, levels, squared), weights)
+
+
+def oracle(found, inputs):
+    def placed(values):
+        return np.transpose(
+            [np.interp(*each) for each in zip(values, found.ruler.knots, found.ruler.levels, strict=True)]
+        )
+
+    distances = cdist(placed(found.centres), placed(inputs), "sqeuclidean" if found.ruler.squared else "cityblock")
+    return found.weights[:, :1] + found.weights[:, 1:] @ np.exp(-distances)
+
+
+@pytest.mark.parametrize("squared", [False, True])
+@pytest.mark.parametrize("held", [False, True])
+def test_outputs_and_slopes_agree_with_the_oracle(squared, held):
+    rng = np.random.default_rng(1)
+    found, inputs, delta = random_prototypes(rng, squared), rng.normal(size=(3, 600)), rng.normal(size=(2, 600))
+    inputs[1] = 0.1 if held else inputs[1]
+    outputs, backward = found.forward(inputs)
+    np.testing.assert_allclose(outputs, oracle(found, inputs), atol=1e-5)
+    expected = differences(lambda each: (oracle(found, each) * delta[:, -20:]).sum(), inputs[:, -20:])
+    np.testing.assert_allclose(backward(delta)[:, -20:], expected, atol=1e-4)
+
+
+def test_a_left_out_answer_does_not_depend_on_the_cases_own_label(monkeypatch):
+    monkeypatch.setattr(prototyping, "RIDGES", np.array([0.1], np.float32))
+    rng = np.random.default_rng(0)
+    found, inputs = random_prototypes(rng, False), rng.normal(size=(3, 30)).astype(np.float32)
+    wanted = rng.normal(size=(1, 30)).astype(np.float32)
+    one, other = (
+        prototyping._Cases(inputs, wanted + shift * (np.arange(30) == 7), found.centres).fit(found.ruler).left_out[0]
+        for shift in (0, 5)
+    )
+    assert one[7] == pytest.approx(other[7], abs=1e-3)
+    assert np.abs(one - other).max() > 0.1
+
+
+def thresholds(cases=900):
+    """Generated: two thresholds decide the class, among ten skewed columns of noise."""
+    numbers = np.random.default_rng(0).normal(size=(cases, 12))
+    inside = (numbers[:, 0] > 0) & (numbers[:, 1] < 0.5)
+    table = table_from_frame(np.exp(numbers), Column("class", inside.astype(int), ("out", "in")))
+    return sides(table, np.arange(cases) >= 300)
+
+
+def test_prototypes_find_the_columns_that_matter_and_keep_no_case():
+    training, test = thresholds()
+    cascade = grow(training, method=REGULARIZED)
+    found = cascade.units[-1].source
+    assert cascade.predict(test).accuracy > 0.96
+    assert set(np.argsort(found.shares)[-2:]) == {0, 1}
+    assert cdist(found.centres.T, encode(cascade.inputs, training).T).min() > 0.1
+
+
+def test_prototypes_are_passed_over_where_the_labels_are_noise():
+    rng = np.random.default_rng(0)
+    for _ in range(5):
+        table = table_from_frame(rng.normal(size=(200, 8)), Column("class", rng.integers(0, 2, 200), ("a", "b")))
+        assert not any(unit.source for unit in grow(table, method=REGULARIZED, max_recruits=3).units)
+
+
+@pytest.mark.parametrize("limit", [0, 1, 2, 15])
+def test_a_function_is_approximated_within_the_limit_of_recruits(limit):
+    numbers, target = make_friedman1(800, noise=0.5, random_state=0)
+    training, test = sides(table_from_frame(numbers, Column("y", target)), np.arange(800) >= 640)
+    cascade = grow(training, method=REGULARIZED, max_recruits=limit)
+    cascade.check()
+    assert len(cascade.units) <= limit
+    assert (cascade.predict(test).accuracy > 0.95) == (limit > 1)
+
+
+def test_training_on_learns_the_prototypes_anew():
+    training, _ = thresholds()
+    first = grow(training, method=REGULARIZED)
+    trainer = cascade_trainer(training, CascadeSettings(method=REGULARIZED))
+    sources = [unit.source for unit in trainer.finish(trainer.resume(first)).model.units if unit.source]
+    assert len(sources) == 1
+    assert sources[0] is not first.units[-1].source
+
+
+def test_a_cascade_with_prototypes_is_saved_and_recruited(tmp_path):
+    training, test = thresholds()
+    source = replace(grow(training, method=REGULARIZED), name="first")
+    cascade = grow(test.take(np.arange(100)), source, max_recruits=1)
+    assert cascade.units[0].source is source
+    write_cascade(path := tmp_path / "saved.cascade", cascade)
+    np.testing.assert_array_equal(read_cascade(path).predict(test).scores, cascade.predict(test).scores)
+    saved = json.loads(path.read_bytes())
+    for field in ("centres", "knots", "levels", "weights", "labels", "inputs", "outputs"):
+        for damaged in (saved["models"][0][field][1:], []):
+            path.write_text(
+                json.dumps(saved | {"models": [saved["models"][0] | {field: damaged}, *saved["models"][1:]]})
+            )
+            with pytest.raises(InputError, match="damaged"):
+                read_cascade(path)
