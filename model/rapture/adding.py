@@ -106,6 +106,13 @@ def add_always_rules(new: Additions) -> None:
         new.events.append(Event(Kind.ADDED, text, detail, tuple(rule.id for rule in new.rules)))
 
 
+def add_base_rates(new: Additions) -> None:
+    """Give each class that lacks one an `always` rule at 0, with which training can favour it or hold it back."""
+    if ids := tuple(new.add(None, term, 0.0).id for term in new.terms if new.allowed(None, term)):
+        text = f"Added {count(len(ids), '“always” rule')} at 0, so that each class can find its own starting belief."
+        new.events.append(Event(Kind.ADDED, text, "They hold for every case, and are trained like any other.", ids))
+
+
 def add_by_id3(new: Additions) -> None:
     """For each class, link the test that best tells its missed cases from the classes they were put in."""
     for index, term in enumerate(new.terms):

@@ -9,7 +9,7 @@ from ..arrays import Floats
 from ..events import Event, Kind
 from ..scoring import softmax
 from ..words import percent
-from .adding import Additions, add_always_rules
+from .adding import Additions, add_always_rules, add_base_rates
 from .engine import Engine
 from .objective import Descent, Objective
 from .prices import Prices, prices_at
@@ -54,7 +54,12 @@ class RegularizedTrainer(RaptureTrainer):
         state = super()._begin(replace(state, expert=expert))
         unrevised = self._additions_to(state.model.rebuilt(expert), state)
         add_always_rules(unrevised)
-        tuning = tune(state.model.rebuilt(unrevised.base), self.table, expert, self.settings.seed)
+        plain = state.model.rebuilt(unrevised.base)
+        add_base_rates(unrevised)
+        tuning = tune(plain, plain.rebuilt(unrevised.base), self.table, expert, self.settings.seed)
+        if tuning.scale < 1:
+            add_base_rates(new := self._additions(state))
+            state = replace(self._added(state, new), events=(*state.events, *new.events))
         state = replace(state, descent=Descent(tuning), best=None)
         cf = state.model.cf if state.epoch else scaled_start(self._objective(state), state.model.cf)
         if (cf == state.model.cf).all():

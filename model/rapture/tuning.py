@@ -13,7 +13,7 @@ from .objective import Objective, Tuning
 USUAL = Tuning(40.0, 15.0)
 SPREAD = 8.0  # log odds that one standard deviation of a class's CF stands for
 FACTORS = ((1, 1), (0.35, 1), (2.5, 1), (0.6, 0.2), (1, 5))  # tried on the sharpness and the stiffness
-UNSATURATED = (Tuning(20.0, 0.03, 0.03), Tuning(50.0, 1.0, 0.1))
+UNSATURATED = (Tuning(20.0, 200.0, 0.11), Tuning(50.0, 30.0, 0.06), Tuning(50.0, 1.0, 0.1))
 MARGIN = 3.0  # nats
 FEW, BLURRED, MOST_BLUR = 150, 5, 0.25  # Of few cases, each column has as many cells swapped as five of them hold.
 FOLDS = 4
@@ -50,8 +50,8 @@ def scaled_start(objective: Objective, cf: Floats) -> Floats:
     return np.where(objective.free & np.array(untouched, bool), objective.anchor, cf)
 
 
-def tune(engine: Engine, table: Table, expert: RuleBase, seed: int) -> Tuning:
-    """`engine` has the expert's rules, and nothing that was learned from these cases."""
+def tune(engine: Engine, levelled: Engine, table: Table, expert: RuleBase, seed: int) -> Tuning:
+    """`engine` has the expert's rules and nothing learned from these cases. Scaled CFs are tried in `levelled`."""
     if not any(rule.premise for rule in expert.rules):
         return USUAL
     if len(table) > MOST_CASES:
@@ -69,10 +69,11 @@ def tune(engine: Engine, table: Table, expert: RuleBase, seed: int) -> Tuning:
     for fold in range(FOLDS):
         train, test = table.take(np.flatnonzero(fold_of != fold)), table.take(np.flatnonzero(fold_of == fold))
         for index, tuning in enumerate(trials):
-            fitting = Objective(engine.network, train, tuning, expert)
-            cf = fitting.refit(scaled_start(fitting, engine.cf), FOLD_EPOCHS).point
+            network = (engine if tuning.scale == 1 else levelled).network
+            fitting = Objective(network, train, tuning, expert)
+            cf = fitting.refit(scaled_start(fitting, network.cf), FOLD_EPOCHS).point
             if saturates:  # Scales so far apart differ in confidence far more than in what they get right.
-                losses[index] += np.count_nonzero(~Engine(engine.network, cf).predict(test).right)
+                losses[index] += np.count_nonzero(~Engine(network, cf).predict(test).right)
             else:
                 losses[index] += Objective(engine.network, test, tuning._replace(blur=0.0), expert).whole.misfit(cf)
     losses[0] -= MARGIN + saturates * 2 * np.sqrt(losses[0])  # The first gives way only to a clearly better one.
