@@ -59,7 +59,7 @@ def tune(engine: Engine, levelled: Engine, table: Table, expert: RuleBase, seed:
     sharpness = natural_sharpness(engine, table)
     blur = min(BLURRED / len(table), MOST_BLUR) if len(table) <= FEW else 0.0
     trials = [Tuning(sharpness * t, USUAL.stiffness * s, 1.0, blur) for t, s in FACTORS]
-    trials += [Tuning(sharpness, USUAL.stiffness)] * bool(blur)
+    trials += [Tuning(sharpness, USUAL.stiffness)] * bool(blur) + [UNSATURATED[0]]
     if saturates := _saturates(engine, Objective(engine.network, table, USUAL, expert)):
         trials = [*UNSATURATED, *(tuning._replace(blur=0.0) for tuning in trials[: len(FACTORS)])]
     if len(np.unique(table.findings)) < 2 * FOLDS:
