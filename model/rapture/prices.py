@@ -1,6 +1,6 @@
 """What a learned rule must bring to the regularized method, in nats of loss."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import log
 
 from ..arrays import Floats
@@ -17,13 +17,19 @@ class Prices:
     denial: float = 0.0  # of each `not`: experts mostly write about what is there
     threshold: float = 0.0  # of each comparison with a number
     crowding: float = 0.0  # to be added to a long rule base, but not to stay in it
+    value: float = 0.0  # of each further value in a set, besides half of `first`
+    haste: float = 0.0  # on top of `further` while single tests still pay: an early conjunction stands in their way
+
+    @property
+    def hasty(self) -> "Prices":
+        return replace(self, further=self.further + self.haste)
 
     def of(self, premise: Premise | None) -> float:
         parts = premise.parts if isinstance(premise, Gate) else (premise,)
         values = sum(len(test.values[1:]) for test in tests_in(premise))
         denials = sum(isinstance(part, Not) for part in parts)
         thresholds = sum(test.op in ORDERINGS for test in tests_in(premise))
-        length = self.further * (len(parts) - 1) + min(self.first, 2) * values / 2
+        length = self.further * (len(parts) - 1) + (min(self.first, 2) / 2 + self.value) * values
         return self.first + length + self.denial * denials + self.threshold * thresholds
 
     def to_add(self, premise: Premise | None) -> float:
@@ -45,6 +51,7 @@ def prices_at(objective: Objective, cf: Floats, tests: int) -> Prices:
         cheap = max(0.04 + 0.6 * doubt, slight)
         readable = min(READABLE, 2 * len(objective.table.inputs)) + 2 * classes
         crowded = max((0.3 + 5 * doubt) * max(len(cf) / (60 + 2 * classes), 1), slight)
-        return Prices(cheap, 1.5 * search, crowding=(crowded - cheap) * (len(cf) >= readable))
+        crowding = (crowded - cheap) * (len(cf) >= readable)
+        return Prices(cheap, max(0.35 * search, slight / 4), crowding=crowding, value=0.3, haste=3.15 * search)
     standing_out = max(search - log(max((~objective.theirs).sum() - 1, 1)), 2, slight)
     return Prices(chance + (standing_out - chance) * covered, 0.85 * search, 0.7)

@@ -1,21 +1,21 @@
 """The rules that ID3 proposes to the regularized method."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, islice
 from math import log
 
 import numpy as np
 
 from ..arrays import Floats
-from ..rules.syntax import Gate, Premise, folded, tests_in
+from ..rules.syntax import Gate, Not, Premise, Test, folded, tests_in
 from .adding import Additions, conjunction
 from .id3 import Candidate, information_gain
 from .network import FINDING
 from .prices import Prices
 
 LONGEST = 3  # tests in a conjunction
-MOST_SEEDS = 60
+MOST_SEEDS, MOST_KNOWN = 60, 6
 ECHO = 0.72  # r² between two tests
 WIDE = 1_500_000  # tests × cases × classes, past which conjunctions wait until single tests run out
 
@@ -57,12 +57,29 @@ def _echoes(new: Additions, premise: Premise, index: int) -> bool:
     return False
 
 
+def _opposite(part: Premise) -> Premise:
+    if not isinstance(part, Test):
+        return part.part if isinstance(part, Not) else part
+    return replace(part, op={">": "<=", "<=": ">"}.get(part.op, part.op)) if part.op else Not(part)
+
+
+def _known_tests(new: Additions) -> list[Premise]:
+    """The tests of the strongest rules and their opposites, unless most cases pass. Alone, they have no gain left."""
+    premises = [rule.premise for rule in sorted(new.engine.base.rules, key=lambda rule: -abs(rule.cf)) if rule.premise]
+    parts = (part for premise in premises for part in (premise.parts if isinstance(premise, Gate) else (premise,)))
+    tests = dict.fromkeys(test for part in parts for test in (part, _opposite(part)))
+    return list(islice((test for test in tests if new.tests.values(test).mean() < 0.6), MOST_KNOWN))
+
+
 def propose(new: Additions, probabilities: Floats, prices: Prices, *, thorough: bool) -> list[Proposal]:
     """The most promising rule for and against each class. A case counts as missed as far as its class is doubted.
 
     `thorough` also starts conjunctions from tests that have no gain alone.
     """
     found, wide = [], len(new.tests) * len(new.truth) * len(new.terms) > WIDE
+    more = new.tests.plain if thorough and not wide and len(new.tests) <= MOST_SEEDS else []
+    if thorough and prices.haste and not wide:
+        more = more + _known_tests(new)
     for index, term in enumerate(new.terms):
         own = new.truth == index
         missed, taken = own * (1 - probabilities[index]), ~own * probabilities[index]
@@ -70,9 +87,7 @@ def propose(new: Additions, probabilities: Floats, prices: Prices, *, thorough: 
             continue
         for sign, weights in ((1, np.stack([missed, taken])), (-1, np.stack([taken, missed]))):
             ranked = list(islice(new.tests.ranked(*weights, groups=True), 6))
-            seeds = [each.test for each in ranked[: int(thorough) if wide else 4 if thorough else 2]] + (
-                new.tests.plain if thorough and not wide and len(new.tests) <= MOST_SEEDS else []
-            )
+            seeds = [each.test for each in ranked[: int(thorough) if wide else 4 if thorough else 2]] + more
             options = [(each.test, each.gain) for each in ranked]
             options += [option for seed in dict.fromkeys(seeds) for option in conjunctions(new, weights, seed)]
             options = list({folded(premise): (premise, gain) for premise, gain in options}.values())

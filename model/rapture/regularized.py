@@ -134,12 +134,15 @@ class RegularizedTrainer(RaptureTrainer):
         return replace(end, events=(*events, *end.events))
 
     def _with_new_rules(self, state: RaptureState) -> RaptureState | None:
-        objective, cf, prices = self._objective(state), state.model.cf, self._prices(state)
+        objective, cf, usual = self._objective(state), state.model.cf, self._prices(state)
         searches: list[tuple[Floats, bool]] = [(cf, False), (cf, True)]
         if (objective.penalties(cf)[objective.theirs] > 1.5).sum() > 1:
             searches.append((objective.restored(cf), False))  # Several CFs may have bent round one missing rule.
         for start, thorough in searches * self.settings.add:
-            new = self._additions_to(Engine(objective.network, start), state)
+            new, prices = (
+                self._additions_to(Engine(objective.network, start), state),
+                usual if thorough else usual.hasty,
+            )
             if proposals := propose(new, softmax(objective.tuning.sharpness * new.scores), prices, thorough=thorough):
                 add_worthwhile(new, objective, proposals, prices, objective.total(cf))
             if new.rules:
