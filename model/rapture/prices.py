@@ -7,6 +7,7 @@ from ..arrays import Floats
 from ..rules.syntax import ORDERINGS, Gate, Not, Premise, tests_in
 from .objective import NOISE, Objective
 
+FURTHER = 2.3  # nats for each further test of a rule, from no rules
 READABLE = 22  # rules, besides two for each class; with few columns, two for each of those
 
 
@@ -52,6 +53,6 @@ def prices_at(objective: Objective, cf: Floats, tests: int) -> Prices:
         readable = min(READABLE, 2 * len(objective.table.inputs)) + 2 * classes
         crowded = max((0.3 + 5 * doubt) * max(len(cf) / (60 + 2 * classes), 1), slight)
         crowding = (crowded - cheap) * (len(cf) >= readable)
-        return Prices(cheap, max(0.35 * search, slight / 4), crowding=crowding, value=0.3, haste=3.15 * search)
+        return Prices(cheap, max(FURTHER, slight / 4), crowding=crowding, value=0.3, haste=3 * search)
     standing_out = max(search - log(max((~objective.theirs).sum() - 1, 1)), 2, slight)
     return Prices(chance + (standing_out - chance) * covered, 0.85 * search, 0.7)
