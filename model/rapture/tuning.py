@@ -28,16 +28,18 @@ def natural_sharpness(engine: Engine, table: Table) -> float:
     return float(np.clip(SPREAD / np.sqrt(np.mean(varying**2)), 10, 200)) if varying.size else USUAL.sharpness
 
 
-def _saturates(engine: Engine, objective: Objective) -> bool:
-    """Whether findings alone commonly drive a class's belief or disbelief close to certainty."""
+def _piling_up(engine: Engine, objective: Objective) -> tuple[bool, bool]:
+    """Whether three or more findings commonly bear on a class at once, and whether they drive it close to certainty."""
     network, shares = engine.network, []
     for node in network.outputs:
         rules = [rule for rule in node.rules if network.premises[rule].kind != TERM and objective.free[rule]]
         nodes = np.array([network.premises[rule].index for rule in rules], np.intp)
         evidence = engine.cf[rules, None] * np.maximum(engine.propagate(objective.whole.findings, nodes)[0], 0)
         doubt = np.minimum(*((1 - np.maximum(sign * evidence, 0)).prod(axis=0) for sign in (1, -1)))
-        shares.append(((doubt < 0.1) & ((evidence != 0).sum(axis=0) > 2)).mean())
-    return bool(np.mean(shares) > 0.5)
+        many = (evidence != 0).sum(axis=0) > 2
+        shares.append((many.mean(), (many & (doubt < 0.1)).mean()))
+    crowded, saturated = np.mean(shares, axis=0) > 0.5
+    return bool(crowded), bool(saturated)
 
 
 def scaled_start(objective: Objective, cf: Floats) -> Floats:
@@ -59,8 +61,10 @@ def tune(engine: Engine, levelled: Engine, table: Table, expert: RuleBase, seed:
     sharpness = natural_sharpness(engine, table)
     blur = min(BLURRED / len(table), MOST_BLUR) if len(table) <= FEW else 0.0
     trials = [Tuning(sharpness * t, USUAL.stiffness * s, 1.0, blur) for t, s in FACTORS]
-    trials += [Tuning(sharpness, USUAL.stiffness)] * bool(blur) + [UNSATURATED[0]]
-    if saturates := _saturates(engine, Objective(engine.network, table, USUAL, expert)):
+    trials += [Tuning(sharpness, USUAL.stiffness)] * bool(blur)
+    crowded, saturates = _piling_up(engine, Objective(engine.network, table, USUAL, expert))
+    trials += UNSATURATED[:crowded]
+    if saturates:
         trials = [*UNSATURATED, *(tuning._replace(blur=0.0) for tuning in trials[: len(FACTORS)])]
     if len(np.unique(table.findings)) < 2 * FOLDS:
         return trials[0]

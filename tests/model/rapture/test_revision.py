@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LogisticRegression
 from scipy.stats import entropy
 from sklearn.datasets import load_wine
 from sklearn.linear_model import LogisticRegression
@@ -252,6 +253,31 @@ def test_saturated_rules_are_scaled_so_that_evidence_counts_again():
     assert revise(train, base, REGULARIZED)[0].model.predict(test).accuracy > max(
         Engine.of(base).predict(test).accuracy + 0.1, 0.85
     )
+
+
+@pytest.mark.parametrize("strength", [0.5, 1])
+def test_a_rough_cf_matrix_and_few_cases_beat_logistic_regression(strength):
+    """Generated: each class has its own rate of each finding, and the CFs follow those rates roughly."""
+    leads = []
+    for seed in range(6):
+        rng = np.random.default_rng(seed)
+        rates, truth = rng.uniform(0.15, 0.85, (3, 20)), rng.integers(3, size=660)
+        frame = pd.DataFrame(rng.random((660, 20)) < rates[truth]).add_prefix("f")
+        cfs = strength * np.clip(3 * (rates - rates.mean(axis=0)) + rng.normal(0, 0.4, rates.shape), -1, 1)
+        base = parse_rules("\n".join(f"if f{i} then c{c} cf {cf:.2f}" for (c, i), cf in np.ndenumerate(cfs)))
+        table = labelled(frame, np.char.add("c", truth.astype(str)))
+        ours = revise(table.take(np.arange(60)), base, REGULARIZED)[0].model.predict(table.take(np.arange(60, 660)))
+        leads.append(ours.accuracy - LogisticRegression().fit(frame[:60], truth[:60]).score(frame[60:], truth[60:]))
+    assert np.mean(leads) > 0.01
+
+
+def test_from_no_rules_exceptions_to_a_known_test_are_found():
+    """Generated: a rare plan raises the risk, but only beside one of two other findings."""
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(2000, 18))).add_prefix("x").assign(plan=rng.random(2000) < 0.2)
+    risk = (frame.x0 > 1.2) | (frame.plan & ((frame.x1 > 0.8) | (frame.x2 < -0.8)))
+    train, test = sides(labelled(frame, np.where(risk ^ (rng.random(2000) < 0.03), "high", "low")), 600, 0)
+    assert revise(train, RuleBase(), REGULARIZED)[0].model.predict(test).accuracy > 0.95
 
 
 @pytest.mark.parametrize("method", Method)
