@@ -26,7 +26,7 @@ from .network import MAX_DEPTH, MAX_UNITS, Activations, Cascade
 from .pool import Offer, Pool, new_pool, normalised
 from .rule_source import RuleSource
 
-OUTPUT_RATE = 0.35
+OUTPUT_RATE = 0.1
 OUTPUT_DECAY = 0.0001
 PHASE_EPOCHS = 100
 PATIENCE = 8
