@@ -38,3 +38,12 @@ def test_a_version_1_cascade():
     cascade = read_cascade(SAVED / "version-1.cascade")
     assert cascade.units[0].source.name == "Source"
     assert cascade.predict(sample_table("vowels-children").take(np.arange(60))).right.sum() == 52
+
+
+def test_version_2_with_prototypes():
+    project, current = read_project(SAVED / "version-2.priorbench")
+    study = project.studies[current]
+    for cascade in (study.last.state.model, read_cascade(SAVED / "version-2.cascade")):
+        found = cascade.predict(project.data_of(study).table)
+        assert (cascade.units[-1].source.size, found.right.sum()) == (43, 78)
+        assert found.scores[0, 0] == pytest.approx(0.8752, abs=1e-4)
