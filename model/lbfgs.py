@@ -8,6 +8,7 @@ import numpy as np
 
 from .arrays import Floats
 from .compiled import kernel
+from .progress import checkpoint
 
 MEMORY = 8
 PATIENCE = 3
@@ -76,6 +77,7 @@ class Problem:
         return Search(point, *self.evaluate(point))
 
     def step(self, search: Search) -> Search:
+        checkpoint()
         memory = np.array(search.memory).reshape(len(search.memory), 2, len(search.point))
         longest = self.longest_step if search.memory else self.first_step
         direction = _direction(search.point, search.slope, self.limit, memory, longest)

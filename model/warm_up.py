@@ -44,7 +44,7 @@ def warm_up(progress: Progress = unwatched) -> None:
         for cases in (table, Table((*inputs, Column("c", a + b, role=Role.TARGET)))):
             _grow(cases, CascadeSettings(method=method, max_recruits=1), progress)
     numbers = encode(blank.inputs, table)
-    prototypes = learn_prototypes(blank, numbers, table.truth(blank.outputs))[0]
+    prototypes = learn_prototypes(blank, numbers, blank.wanted(table.truth(blank.outputs)))[0]
     prototypes.forward(numbers)[1](numbers[:2])
     kbann = cascade_trainer(table, CascadeSettings(rules=base))
     kbann.step(kbann.step(kbann.start()))

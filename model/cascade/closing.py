@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from .. import lbfgs
-from ..arrays import Floats, Ints
-from .network import Cascade, Unit
-from .prototyping import learn_prototypes
+from ..arrays import Floats
+from .network import MAX_UNITS, Cascade, Unit
+from .prototyping import MOST, learn_prototypes
 from .readout import Readout
 
 MOST_CASES = 10_000  # that prototypes learn from
-CLEARLY = 0.04  # the share of the loss by which prototypes are flattered
+FEWEST, FEW = 24, 300  # different rows
+CLEARLY = 0.06  # the share of the loss by which prototypes are flattered
 
 
 def _trusts(readout: Readout, answers: Floats) -> tuple[Floats, float]:
@@ -28,17 +29,24 @@ def _trusts(readout: Readout, answers: Floats) -> tuple[Floats, float]:
     return found.point**2 / sizes, found.value
 
 
-def recruit_prototypes(
-    whole: Readout, folds: Ints, rng: np.random.Generator, worth: float
-) -> tuple[Cascade, float] | None:
+def recruit_prototypes(whole: Readout, rng: np.random.Generator, worth: float) -> tuple[Cascade, float] | None:
     """The cascade of `whole` with prototypes, and the fall in loss, if they clearly bring more than `worth`."""
-    grown, order = whole.cascade, rng.permutation(len(folds))[:MOST_CASES]
+    grown, order = whole.cascade, rng.permutation(len(whole.truth))[:MOST_CASES]
     cases = whole.on(order)
-    prototypes, left_out = learn_prototypes(grown, cases.rows[1 : 1 + len(grown.inputs)], cases.truth)
-    answers = np.stack([cases.out_of_fold(folds[order], (whole.penalty,))[0], left_out])
+    inputs = cases.rows[1 : 1 + len(grown.inputs)]
+    # Identical rows count as one, or each would be judged with its twin in training.
+    _, firsts, twins = np.unique(inputs + 0.0, axis=1, return_index=True, return_inverse=True)
+    if len(firsts) < FEWEST or grown.size + MOST >= MAX_UNITS:
+        return None
+    twins = firsts.argsort().argsort()[twins.ravel()]
+    wanted = np.array([np.bincount(twins, row) for row in grown.wanted(cases.truth)]) / np.bincount(twins)
+    prototypes, left_out = learn_prototypes(grown, inputs[:, np.sort(firsts)], wanted.astype(np.float32))
+    # The prototypes leave out one row at a time. Of few rows, the rest of the cascade must not get far fewer.
+    folds = twins % (12 if len(firsts) < FEW else 4)
+    answers = np.stack([cases.out_of_fold(folds, (whole.penalty,))[0], left_out[:, twins]])
     (trusts, loss), alone = _trusts(cases, answers), _trusts(cases, answers[:1])[1]
     # The loss of a numeric target has no natural zero. It is half a nat a case times the log of the squared error.
-    if not alone - loss > worth + CLEARLY * (len(order) / 2 if grown.scale else alone):
+    if not alone - loss > worth * len(order) / len(firsts) + CLEARLY * (len(order) / 2 if grown.scale else alone):
         return None
     wiring = np.eye(len(grown.inputs), grown.weights.shape[1], 1, np.float32)
     weights = np.hstack([trusts[0] * whole.fitted(), trusts[1] * np.eye(len(grown.outputs))]).astype(np.float32)

@@ -157,7 +157,7 @@ def check_cascade(cascade: Cascade) -> None:
     for weights in (cascade.weights, *(unit.weights for unit in cascade.units)):
         if weights.dtype != np.float32 or not np.isfinite(weights).all():
             raise ValueError("a weight is not a number in single precision")
-    if not all(each.scale > 0 for each in cascade.inputs) or (cascade.scale and not cascade.scale[1] > 0):
+    if not all(each.sound for each in cascade.inputs) or (cascade.scale and not cascade.scale[1] > 0):
         raise ValueError("a spread is not positive")
 
 

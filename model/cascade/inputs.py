@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import isfinite
 
 import numpy as np
 
@@ -35,6 +36,10 @@ class Input:
     @property
     def column(self) -> str:
         return self.reads if isinstance(self.reads, str) else next(tests_in(self.reads)).name
+
+    @property
+    def sound(self) -> bool:
+        return self.scale > 0 and isfinite(self.mean + self.scale)
 
     def read(self, table: Table) -> Floats:
         """In the user's units, with NaN for a missing number."""

@@ -152,14 +152,19 @@ class Cascade:
     def predict(self, table: Table) -> Predictions:
         return Predictions(table, self.outputs, *self.answer(encode(self.inputs, table)))
 
+    def wanted(self, truth: np.ndarray) -> Floats:
+        """Outputs × cases, from their classes or their standardised numbers."""
+        return np.asarray(truth[None] if self.scale else truth == np.arange(len(self.outputs))[:, None], np.float32)
+
     def with_unit(self, unit: Unit) -> Cascade:
         """With a recruit that nothing reads yet."""
         weights = np.pad(self.weights, ((0, 0), (0, unit.end - unit.first)))
         seen = self.seen | unit.source.seen if unit.source else self.seen
         return replace(self, units=(*self.units, unit), weights=weights, seen=seen)
 
-    def without_last(self) -> Cascade:
-        return replace(self, units=self.units[:-1], weights=self.weights[:, : self.units[-1].first].copy())
+    def before(self, unit: int) -> Cascade:
+        """Without that recruit and all later ones."""
+        return replace(self, units=self.units[:unit], weights=self.weights[:, : self.units[unit].first].copy())
 
     def with_inputs(self, extra: tuple[Input, ...]) -> Cascade:
         """With further inputs, which nothing reads yet."""

@@ -106,7 +106,7 @@ class Prototypes:
             size
             and self.outputs
             and self.inputs
-            and all(each.scale > 0 for each in self.inputs)
+            and all(each.sound for each in self.inputs)
             and self.centres.shape == (len(self.inputs), size)
             and self.weights.shape == (len(self.outputs), 1 + size)
             and knots.ndim == 2

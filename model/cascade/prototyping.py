@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,6 +18,7 @@ from .prototypes import Prototypes, Ruler, likeness, parts
 MOST, MEMBERS = 600, 3  # prototypes, and the cases that each is the mean of
 SEARCH_CASES, SEARCH_MOST = 1200, 200  # the cases and prototypes on which the ruler is chosen
 PIECES = 16  # of an input
+EXTREMES = 2  # values at either end of an input that have no say in its scale, and are not kept
 ROUNDS, STRETCH_PRICE = 2, 0.3
 USUAL_DISTANCE = 1.0  # between a case and a prototype
 NARROWER = (4, 16, 64)  # the usual distances that are tried next
@@ -60,12 +60,15 @@ class _Cases:
         checkpoint()
         rows, wanted = axes.T @ rows, self.wanted - usual
         shrinking = 1 / (spreads.clip(0) + RIDGES[:, None] * (spreads.sum() / cases + 1e-9))
-        weights = (wanted @ rows.T) * shrinking[:, None]
-        misses = (wanted - weights @ rows) / (1 - 1 / cases - shrinking @ (rows * rows)).clip(1e-4)[:, None]
-        errors = (misses * misses).sum(axis=(1, 2))
-        best = int(errors.argmin())
-        found = weights[best] @ axes.T
-        return Fit(ruler, np.hstack([usual - found @ means, found @ basis]), self.wanted - misses[best], errors[best])
+        products, freedom = wanted @ rows.T, (1 - 1 / cases - shrinking @ (rows * rows)).clip(1e-4)
+
+        def misses(ridge: int) -> Floats:
+            checkpoint()
+            return np.asarray((wanted - (products * shrinking[ridge]) @ rows) / freedom[ridge])
+
+        error, best = min((float(np.square(misses(ridge)).sum()), ridge) for ridge in range(len(RIDGES)))
+        found = (products * shrinking[best]) @ axes.T
+        return Fit(ruler, np.hstack([usual - found @ means, found @ basis]), self.wanted - misses(best), error)
 
     def stretched(self, fit: Fit, plain: Ruler) -> Ruler:
         """Each piece of each input gets a length by how much the outputs change as cases are moved across it."""
@@ -102,15 +105,14 @@ def _levels(lengths: Floats) -> Floats:
 
 def _plain_rulers(inputs: Floats) -> tuple[Ruler, Ruler]:
     """Gaps on a scale halfway to ranks, which suits skewed columns and thresholds, and squared gaps as they are."""
-    knots = np.quantile(inputs, np.linspace(0, 1, PIECES + 1), axis=1, method="nearest").T.copy()
-    widths = np.diff(knots)
-    ranks = np.array(
-        [
-            np.searchsorted(row, at) + np.searchsorted(row, at, "right")
-            for row, at in zip(np.sort(inputs), knots, strict=True)
-        ]
-    )
-    by_rank = np.diff(ranks) * inputs.std(axis=1, keepdims=True) / (ranks.std(axis=1, keepdims=True) + 1e-9)
+    ordered = np.sort(inputs)
+    knots = ordered[:, np.linspace(EXTREMES, ordered.shape[1] - 1 - EXTREMES, PIECES + 1).round().astype(int)]
+    spreads = inputs.std(axis=1, keepdims=True)
+    usual = inputs.clip(knots[:, :1], knots[:, -1:]).std(axis=1, keepdims=True)
+    widths = np.diff(knots) * spreads / (usual + 1e-12)
+    pairs = zip(ordered, knots, strict=True)
+    ranks = np.array([np.searchsorted(row, at) + np.searchsorted(row, at, "right") for row, at in pairs])
+    by_rank = np.diff(ranks) * spreads / (ranks.std(axis=1, keepdims=True) + 1e-9)
     return Ruler(knots, _levels(np.sqrt(widths * by_rank)), False), Ruler(knots, _levels(widths), True)
 
 
@@ -121,15 +123,15 @@ def _neighbourhoods(ruler: Ruler, inputs: Floats, most: int) -> Ints:
     return np.unique(np.sort(distances.argpartition(MEMBERS - 1)[:, :MEMBERS]), axis=0)
 
 
-def _label(cascade: Cascade, truth: np.ndarray) -> str:
+def _label(cascade: Cascade, wanted: Floats) -> str:
     if cascade.scale:
-        return figure(float(truth.mean()) * cascade.scale[1] + cascade.scale[0], cascade.scale[1])
-    return " or ".join(cascade.outputs[index] for index, _ in Counter(truth.tolist()).most_common())
+        return figure(float(wanted[0]) * cascade.scale[1] + cascade.scale[0], cascade.scale[1])
+    likeliest = np.argsort(-wanted, kind="stable")[:MEMBERS]
+    return " or ".join(cascade.outputs[index] for index in likeliest if wanted[index] > wanted.max() / 3)
 
 
-def learn_prototypes(cascade: Cascade, inputs: Floats, truth: np.ndarray) -> tuple[Prototypes, Floats]:
-    """From cases in random order. Also gives the outputs for each case by weights that have not seen it."""
-    wanted = (truth[None] if cascade.scale else truth == np.arange(len(cascade.outputs))[:, None]).astype(np.float32)
+def learn_prototypes(cascade: Cascade, inputs: Floats, wanted: Floats) -> tuple[Prototypes, Floats]:
+    """From different rows in random order. Also gives the outputs for each by weights that have not seen it."""
     some, rulers = slice(SEARCH_CASES), _plain_rulers(inputs)
     members = _neighbourhoods(rulers[0], inputs[:, some], SEARCH_MOST)
     cases = _Cases(inputs[:, some], wanted[:, some], inputs[:, members].mean(axis=2))
@@ -138,11 +140,11 @@ def learn_prototypes(cascade: Cascade, inputs: Floats, truth: np.ndarray) -> tup
         if (narrower := cases.fit(cases.scaled(fit.ruler, distance))).error > 0.9 * fit.error:
             break
         fit = narrower
-    if len(truth) > SEARCH_MOST:
+    if inputs.shape[1] > SEARCH_MOST:
         members = _neighbourhoods(fit.ruler, inputs, MOST)
         cases = _Cases(inputs, wanted, inputs[:, members].mean(axis=2))
         fit = cases.fit(fit.ruler)
-    labels = tuple(_label(cascade, each) for each in truth[members])
+    labels = tuple(_label(cascade, each) for each in wanted[:, members].mean(axis=2).T)
     found = Prototypes(
         cascade.inputs, cascade.outputs, cases.centres, labels, fit.ruler, fit.weights, cascade.trained_on
     )

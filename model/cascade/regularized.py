@@ -79,8 +79,8 @@ class RegularizedTrainer(CascadeTrainer):
         return residual, accuracy, float(np.vdot(residual, residual)) / residual.size
 
     def _first_phase(self, cascade: Cascade, epoch: int) -> CascadeState:
-        if cascade.units and isinstance(cascade.units[-1].source, Prototypes):  # They would flatter every validation.
-            cascade = cascade.without_last()
+        if old := [index for index, unit in enumerate(cascade.units) if isinstance(unit.source, Prototypes)]:
+            cascade = cascade.before(old[0])  # They have learned the validation cases.
         return self._source_contest(replace(self._with_findings(cascade), softmax=cascade.scale is None), epoch, ())
 
     def _wirings(self, offer: Offer, cascade: Cascade) -> list[Floats]:
@@ -183,12 +183,12 @@ class RegularizedTrainer(CascadeTrainer):
 
     def _with_prototypes(self, state: CascadeState, plan: Plan) -> CascadeState | None:
         """The end of the run, if prototypes of the cases help on unseen cases."""
-        grown, folds, limit = state.model, self._folds, self.settings.max_recruits
+        grown, limit = state.model, self.settings.max_recruits
         full = len(grown.units) >= limit
-        if folds is None or len(grown.inputs) > MOST_INPUTS or (full and (limit < 2 or grown.units[-1].source)):
+        if self._folds is None or len(grown.inputs) > MOST_INPUTS or (full and (limit < 2 or grown.units[-1].source)):
             return None
-        kept = grown.without_last() if full else grown
-        if (found := recruit_prototypes(self._whole(kept, plan.penalty), folds, self._rng(0, 4), WORTH)) is None:
+        kept = grown.before(-1) if full else grown
+        if (found := recruit_prototypes(self._whole(kept, plan.penalty), self._rng(0, 4), WORTH)) is None:
             return None
         cascade, gain = found
         text = f"Recruited prototypes as unit {len(cascade.units)}, because likeness to them helps on unseen cases."

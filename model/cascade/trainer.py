@@ -198,9 +198,7 @@ class CascadeTrainer:
     def _outputs(self, cascade: Cascade, weights: Floats) -> tuple[Floats, float, float]:
         """The residual, the accuracy and the mean squared error."""
         if self._targets is None or self._targets[0] is not cascade.outputs:
-            truth = self._gauge.truth(cascade)
-            wanted = truth[None] if cascade.scale else truth == np.arange(len(cascade.outputs))[:, None]
-            self._targets = cascade.outputs, wanted.astype(np.float32)
+            self._targets = cascade.outputs, cascade.wanted(self._gauge.truth(cascade))
         net, accuracy = self._gauge.measure(cascade, weights)
         return net, accuracy, kernels.residuals(net, self._targets[1], cascade.scale is not None) / net.size
 

@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..data.table import Table
 from ..errors import InputError
+from ..progress import checked
 from ..rules.syntax import Line, Rule, RuleBase
 from ..scoring import Predictions
 from . import kernels
@@ -58,7 +59,7 @@ class Engine:
         moved = np.flatnonzero(self.cf != self.network.cf).tolist()
         if not moved:
             return base
-        return base.replacing({base.rules[i].id: replace(base.rules[i], cf=float(self.cf[i])) for i in moved})
+        return base.replacing({base.rules[i].id: replace(base.rules[i], cf=float(self.cf[i])) for i in checked(moved)})
 
     @cached_property
     def classes(self) -> tuple[str, ...]:

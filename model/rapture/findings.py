@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Floats
 from ..data.table import Column, Table
 from ..errors import InputError, RuleError
+from ..progress import checked
 from ..rules.syntax import Not, Premise, Test
 from ..words import exact
 from .network import Network
@@ -54,7 +55,7 @@ def findings_matrix(network: Network, table: Table) -> Floats:
     if rows == old_rows:
         return old
     matrix = np.empty((len(rows), len(table)))
-    for node in network.findings:
+    for node in checked(network.findings):
         try:
             matrix[node.index] = (
                 old[old_rows[node.key]] if node.key in old_rows else finding_values(node.premise, table)

@@ -18,6 +18,7 @@ LONGEST = 3  # tests in a conjunction
 MOST_SEEDS, MOST_KNOWN = 60, 6
 ECHO = 0.72  # r² between two tests
 WIDE = 1_500_000  # tests × cases × classes, past which conjunctions wait until single tests run out
+_OPPOSITES = {">": "<=", "<=": ">", "<": ">=", ">=": "<", "=": "!=", "!=": "="}
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def _echoes(new: Additions, premise: Premise, index: int) -> bool:
 def _opposite(part: Premise) -> Premise:
     if not isinstance(part, Test):
         return part.part if isinstance(part, Not) else part
-    return replace(part, op={">": "<=", "<=": ">"}.get(part.op, part.op)) if part.op else Not(part)
+    return replace(part, op=_OPPOSITES.get(part.op, part.op)) if part.op else Not(part)
 
 
 def _known_tests(new: Additions) -> list[Premise]:

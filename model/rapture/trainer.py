@@ -13,7 +13,7 @@ from ..data.seen import NOTHING_SEEN, Seen
 from ..data.table import Table
 from ..events import Event, Kind
 from ..method import Method
-from ..progress import checkpoint
+from ..progress import checked, checkpoint
 from ..rules.printer import print_link
 from ..rules.syntax import RuleBase, Setting, ids_after
 from ..words import brief, count, fold, listing
@@ -33,6 +33,7 @@ ROUNDS = 3  # of adding, before errors must have fallen
 PATIENCE = 20
 CFBP_EPOCHS = 200
 UPSTART_DEPTH = 2
+EPOCH_PART = 2_000_000  # cases × rules between checkpoints
 DECIMALS = 4  # Trained CFs are kept this short, so that the rule text is both exact and readable.
 
 
@@ -207,7 +208,8 @@ class RaptureTrainer:
         order = np.random.default_rng((self.settings.seed, state.epoch)).permutation(len(truth))
         old = state.model.cf
         cf = old.copy()
-        kernels.cfbp_epoch(network.wiring, cf, free, cases, truth, order, self.settings.rate)
+        for part in checked(np.array_split(order, 1 + len(order) * len(cf) // EPOCH_PART)):
+            kernels.cfbp_epoch(network.wiring, cf, free, cases, truth, part, self.settings.rate)
         cf -= np.clip(cf, -self.settings.decay, self.settings.decay) * free
         now = self.score(Engine(network, np.where(cf == old, old, cf.round(DECIMALS) + 0.0)))
         gained = state.epoch + 1 if now.wrong < best.wrong else state.gained

@@ -79,6 +79,6 @@ def tune(engine: Engine, levelled: Engine, table: Table, expert: RuleBase, seed:
             if saturates:  # Scales so far apart differ in confidence far more than in what they get right.
                 losses[index] += np.count_nonzero(~Engine(network, cf).predict(test).right)
             else:
-                losses[index] += Objective(engine.network, test, tuning._replace(blur=0.0), expert).whole.misfit(cf)
+                losses[index] += Objective(network, test, tuning._replace(blur=0.0), expert).whole.misfit(cf)
     losses[0] -= MARGIN + saturates * 2 * np.sqrt(losses[0])  # The first gives way only to a clearly better one.
     return trials[int(losses.argmin())]

@@ -88,6 +88,24 @@ def test_prototypes_are_passed_over_where_the_labels_are_noise():
         assert not any(unit.source for unit in grow(table, method=REGULARIZED, max_recruits=3).units)
 
 
+def test_repeated_rows_do_not_flatter_prototypes():
+    rng = np.random.default_rng(0)
+    numbers = rng.normal(size=(700, 6))
+    table = table_from_frame(numbers, Column("y", numbers[:, 0] + rng.normal(size=700)))
+    cascade = grow(table.take(np.repeat(np.arange(100), 3)), method=REGULARIZED)
+    assert cascade.predict(table.take(np.arange(100, 700))).accuracy > 0.35
+
+
+def test_a_mistyped_cell_neither_spoils_its_column_nor_is_kept():
+    numbers = np.random.default_rng(0).normal(size=(900, 4))
+    inside = Column("class", (np.abs(numbers[:, 0]) < 0.7).astype(int), ("out", "in"))
+    numbers[5, 0] = 9999
+    training, test = sides(table_from_frame(numbers, inside), np.arange(900) >= 300)
+    cascade = grow(training, method=REGULARIZED)
+    assert cascade.predict(test).accuracy > 0.95
+    assert cascade.units[-1].source.ruler.knots.max() < 4
+
+
 @pytest.mark.parametrize("limit", [0, 1, 2, 15])
 def test_a_function_is_approximated_within_the_limit_of_recruits(limit):
     numbers, target = make_friedman1(800, noise=0.5, random_state=0)

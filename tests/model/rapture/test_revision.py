@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.linear_model import LogisticRegression
 from scipy.stats import entropy
 from sklearn.datasets import load_wine
 from sklearn.linear_model import LogisticRegression
