@@ -89,7 +89,7 @@ def figures() -> Iterator[Figure]:
     frame, labels = clusters(26_667, 10, 5)
     names, codes = np.unique(labels, return_inverse=True)
     generated = table_from_frame(frame, Column("class", codes, tuple(names.tolist())))
-    for name, table, seeds in (("vowels", sample_table("vowels-men"), 50), ("generated cases", generated, 1)):
+    for name, table, seeds in (("vowels", sample_table("vowels-men"), 200), ("generated cases", generated, 1)):
         masks = [Split(seed=seed).held_out(table) for seed in range(seeds)]
         sides = [(table.take(np.flatnonzero(~held)), table.take(np.flatnonzero(held))) for held in masks]
         runs: Floats = np.array([(_ours(*pair, seed), _theirs(*pair, seed)) for seed, pair in enumerate(sides)])

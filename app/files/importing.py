@@ -172,9 +172,12 @@ class Importing:
         def adder(make: Callable[..., tuple[Project, str]]) -> Callable[[Table], None]:
             return lambda table: self.add("Open cases", partial(make, table=table))
 
+        grow = Purpose(
+            "Grow a cascade on them", Expected(), adder(adding.cascade_on), partial(adding.check_new, rules=False)
+        )
         purposes = [
-            Purpose("Learn or write rules for them", Expected(), adder(adding.rules_on), adding.check_new),
-            Purpose("Grow a cascade on them", Expected(), adder(adding.cascade_on), adding.check_new),
+            Purpose("Learn or write rules for them", Expected(), adder(adding.rules_on), adding.check_new, grow),
+            grow,
         ]
         study = self.session.study
         if study and (study.offerable or not study.data):

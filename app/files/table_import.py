@@ -20,6 +20,7 @@ class Purpose:
     expected: Expected
     use: Callable[[Table], object]
     check: Callable[[Table], str] = lambda _: ""  # gives a warning, or raises InputError where the table will not do
+    for_numbers: "Purpose | None" = None  # what is likelier where the target turns out to be numeric
 
 
 def _release(sheets: list[Sheet]) -> None:
@@ -82,7 +83,11 @@ class TableImport:
 
         def show(result: tuple[Reading, str, bool]) -> None:
             reading, problem, usable = result
-            self._table = reading.table
+            first, self._table = self._table is None, reading.table
+            if first and purpose.for_numbers and reading.table.target and reading.table.target.numeric:
+                self.dialog.purpose.show_key(purpose.for_numbers)
+                self.dialog.set()
+                return
             self.dialog.show_reading(reading, purpose.expected.classes)
             self.dialog.show_problem(problem, usable=usable)
 

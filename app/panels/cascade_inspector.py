@@ -109,7 +109,9 @@ class CascadeInspectorPanel(Panel[CascadeInspector]):
         )
         shown = (lambda share: brief(share, 3)) if cascade.scale else percent
         measure = "R²" if cascade.scale else "accuracy"
-        return [] if without is None else [f"Without it, {name} {measure} goes from {shown(now)} to {shown(without)}."]
+        if without is None:
+            return []
+        return [f"Without it, {name} {measure} goes from {shown(now)} to {shown(without)}, if nothing retrains."]
 
     def _show_unit(self, cascade: Cascade, index: int, *, inside: bool = False) -> None:
         view, unit, plane = self.view, cascade.units[index], self.view.plane

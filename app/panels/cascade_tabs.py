@@ -79,8 +79,9 @@ class CascadeNetworkPanel(Panel[CascadeTab]):
 
     def _picture(self, shown: Source) -> Picture:
         if isinstance(shown, Prototypes):
-            case = self.session.case
-            return PrototypesPicture(shown, self.view.case_inputs(), case.name if case else "")
+            case, outer = self.session.case, self.view.chain[-2]
+            target = outer.target if isinstance(outer, Cascade) else ""
+            return PrototypesPicture(shown, target, self.view.case_inputs(), case.name if case else "")
         if isinstance(shown, Cascade):
             return CascadePicture(shown, self._live(shown), self.session.selected)
         return self._rule_picture(shown)

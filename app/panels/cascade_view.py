@@ -12,6 +12,7 @@ from model.arrays import Floats
 from model.cascade.inputs import encode
 from model.cascade.inspect import Path, Plane, along, inputs_within
 from model.cascade.network import Cascade, Source, Unit
+from model.cascade.prototypes import Prototypes
 from model.cascade.trainer import CascadeState
 from model.errors import InputError
 from views.cascade.regions import Panel, response_image
@@ -83,7 +84,11 @@ class CascadeView:
         dataset, shape = self.session.dataset, self.state.shape
         if dataset is None or np.isnan(self.session.frame.training) or shape.weights.shape[1] * 20_000 > MOST_CELLS:
             return None
-        measured = sorted(range(len(shape.inputs)), key=lambda index: not isinstance(shape.inputs[index].reads, str))
+        last = shape.units[-1].source if shape.units else None
+        order = list(range(len(shape.inputs)))
+        if isinstance(last, Prototypes) and len(last.inputs) == len(order) > 2:
+            order.sort(key=lambda index: -last.shares[index])
+        measured = sorted(order, key=lambda index: not isinstance(shape.inputs[index].reads, str))
         x, y = (
             self.axes
             if self.axes and max(self.axes[0], self.axes[1] or 0) < len(shape.inputs)

@@ -18,6 +18,7 @@ CLEARLY = 0.06  # the share of the loss by which prototypes are flattered
 def _trusts(readout: Readout, answers: Floats) -> tuple[Floats, float]:
     """The positive weight of each set of answers under which their sum has the least loss, and that loss."""
     sizes = np.sqrt(answers.var(axis=2 if readout.cascade.scale else 1).mean(axis=1)) + 1e-9
+    sizes[0] = 1  # The grown cascade's are on the right scale already, however large.
     answers = answers / sizes[:, None, None]
 
     def evaluate(roots: Floats) -> tuple[float, Floats]:
@@ -29,14 +30,14 @@ def _trusts(readout: Readout, answers: Floats) -> tuple[Floats, float]:
     return found.point**2 / sizes, found.value
 
 
-def recruit_prototypes(whole: Readout, rng: np.random.Generator, worth: float) -> tuple[Cascade, float] | None:
-    """The cascade of `whole` with prototypes, and the fall in loss, if they clearly bring more than `worth`."""
+def recruit_prototypes(whole: Readout, rng: np.random.Generator, worth: float) -> Cascade | None:
+    """The cascade of `whole` with prototypes, if they clearly lower its loss by more than `worth`."""
     grown, order = whole.cascade, rng.permutation(len(whole.truth))[:MOST_CASES]
     cases = whole.on(order)
     inputs = cases.rows[1 : 1 + len(grown.inputs)]
     # Identical rows count as one, or each would be judged with its twin in training.
     _, firsts, twins = np.unique(inputs + 0.0, axis=1, return_index=True, return_inverse=True)
-    if len(firsts) < FEWEST or grown.size + MOST >= MAX_UNITS:
+    if len(firsts) < max(FEWEST, len(inputs)) or grown.size + MOST >= MAX_UNITS:
         return None
     twins = firsts.argsort().argsort()[twins.ravel()]
     wanted = np.array([np.bincount(twins, row) for row in grown.wanted(cases.truth)]) / np.bincount(twins)
@@ -50,4 +51,4 @@ def recruit_prototypes(whole: Readout, rng: np.random.Generator, worth: float) -
         return None
     wiring = np.eye(len(grown.inputs), grown.weights.shape[1], 1, np.float32)
     weights = np.hstack([trusts[0] * whole.fitted(), trusts[1] * np.eye(len(grown.outputs))]).astype(np.float32)
-    return replace(grown.with_unit(Unit(wiring, prototypes)), weights=weights), alone - loss
+    return replace(grown.with_unit(Unit(wiring, prototypes)), weights=weights)

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..data.split import IDENTICAL, Split
 from ..events import Event, Kind
-from ..words import brief, count
+from ..words import count
 from .closing import recruit_prototypes
 from .network import Cascade
 from .pool import Group, Offer, Pool, direct_wiring, normalised
@@ -79,9 +79,12 @@ class RegularizedTrainer(CascadeTrainer):
         return residual, accuracy, float(np.vdot(residual, residual)) / residual.size
 
     def _first_phase(self, cascade: Cascade, epoch: int) -> CascadeState:
+        events: tuple[Event, ...] = ()
         if old := [index for index, unit in enumerate(cascade.units) if isinstance(unit.source, Prototypes)]:
-            cascade = cascade.before(old[0])  # They have learned the validation cases.
-        return self._source_contest(replace(self._with_findings(cascade), softmax=cascade.scale is None), epoch, ())
+            cascade = cascade.before(old[0])
+            text = "Took out the prototypes, because they have learned the validation cases. They compete again last."
+            events = (Event(Kind.UNDONE, text),)
+        return self._source_contest(replace(self._with_findings(cascade), softmax=cascade.scale is None), epoch, events)
 
     def _wirings(self, offer: Offer, cascade: Cascade) -> list[Floats]:
         """Each input handed on unchanged, and each given the mean and spread that the source was trained on."""
@@ -159,9 +162,8 @@ class RegularizedTrainer(CascadeTrainer):
                 if self._folds is None
                 else "further units did not help on the validation cases"
             )
-            return self._with_prototypes(state, plan) or self._stopped(
-                state, f"the limit of {count(self.settings.max_recruits, 'recruit')} is reached" if limit else why
-            )
+            why = f"the limit of {count(self.settings.max_recruits, 'recruit')} is reached" if limit else why
+            return self._with_prototypes(state, plan, why) or self._stopped(state, why)
         validation = self._whole(cascade, 0).on(np.flatnonzero(self._folds == 0))
         loss = validation.misfit(cascade.weights @ validation.rows)[0]
         if plan.best is None or loss < plan.best_loss - WORTH:
@@ -181,19 +183,18 @@ class RegularizedTrainer(CascadeTrainer):
         events = (Event(Kind.UNDONE, text), last) if idle else (last,)
         return self._descend(plan.best, state.epoch, events, plan._replace(final=True))
 
-    def _with_prototypes(self, state: CascadeState, plan: Plan) -> CascadeState | None:
+    def _with_prototypes(self, state: CascadeState, plan: Plan, why: str) -> CascadeState | None:
         """The end of the run, if prototypes of the cases help on unseen cases."""
         grown, limit = state.model, self.settings.max_recruits
         full = len(grown.units) >= limit
         if self._folds is None or len(grown.inputs) > MOST_INPUTS or (full and (limit < 2 or grown.units[-1].source)):
             return None
         kept = grown.before(-1) if full else grown
-        if (found := recruit_prototypes(self._whole(kept, plan.penalty), self._rng(0, 4), WORTH)) is None:
+        if (cascade := recruit_prototypes(self._whole(kept, plan.penalty), self._rng(0, 4), WORTH)) is None:
             return None
-        cascade, gain = found
         text = f"Recruited prototypes as unit {len(cascade.units)}, because likeness to them helps on unseen cases."
-        detail = f"The loss fell by {brief(gain, 1)}." + " They take the place of the last sigmoid unit." * full
-        end = self._stopped(self.resume(cascade, state.epoch + 1), "nothing is recruited after prototypes")
+        detail = "Each is the mean of three similar cases." + " They take the place of the last sigmoid unit." * full
+        end = self._stopped(self.resume(cascade, state.epoch + 1), why)
         return end._replace(events=(Event(Kind.RECRUITED, text, detail), *end.events))
 
     def _tracked_error(self, cascade: Cascade) -> Floats:

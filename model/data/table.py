@@ -216,7 +216,7 @@ class Table:
         if len(present) > MAX_CLASSES:
             raise InputError(
                 f"The column “{self.labels.name}” has more than {MAX_CLASSES} different values, too many for classes. "
-                "Choose another class column."
+                "Choose another class column or, for a numeric one, grow a cascade."
             )
         return tuple(sorted(present, key=lambda label: (as_number(label) or 0, fold(label))))
 

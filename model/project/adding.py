@@ -120,12 +120,12 @@ def expected_by_study(study: Study, dataset: Dataset | None = None) -> Expected:
     return replace(expected, target=dataset.table.labels.name) if dataset else expected
 
 
-def check_new(table: Table) -> str:
+def check_new(table: Table, *, rules: bool = True) -> str:
     if not table.inputs:
         raise InputError("No column is left to learn from.")
     target = table.labelled.target
     if target and target.numeric:
-        return f"“{target.name}” holds numbers. A cascade can approximate them; rules need classes."
+        return f"“{target.name}” holds numbers. A cascade can approximate them; rules need classes." * rules
     return "All cases have the same class, so there is nothing to tell apart." * (len(table.classes) == 1)
 
 

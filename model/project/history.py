@@ -14,6 +14,7 @@ from ..rapture.rescoring import rescored
 from ..rapture.trainer import NEAR_ZERO, RaptureState
 from ..rules.changes import Change, changes
 from ..rules.syntax import RuleBase
+from ..words import percent
 from .study import Frame
 
 Frames = tuple[Frame[RaptureState], ...]
@@ -73,6 +74,12 @@ class Reviewed:
     effect: int | None  # how many more training cases are right with it than without
 
 
+def common_scale(frames: Frames) -> float:
+    """The share of the expert's CFs that training began from. It is below 1 where they saturated."""
+    first = next((frame.state for frame in frames if frame.state.descent), None)
+    return first.descent.tuning.scale if first and first.descent and not first.epoch else 1.0
+
+
 def review_changes(
     old: RuleBase, new: Engine, frames: Frames, training: Table | None, progress: Progress = unwatched
 ) -> list[Reviewed]:
@@ -85,7 +92,7 @@ def review_changes(
         for rule in event.rules
     }
     effects = Effects(new, training) if training is not None else None
-    found, reviewed = changes(old, new.base), dict[str, Reviewed]()
+    found, reviewed, scale = changes(old, new.base), dict[str, Reviewed](), common_scale(frames)
     for change in sorted(found, key=lambda change: change.rule.conclusion.key):
         progress(len(reviewed) / len(found))
         event = reasons.get(
@@ -94,11 +101,11 @@ def review_changes(
         if event:
             reason = _reason(event, change.rule.id)
         elif change.before and change.after and frames:
-            reason = _moved(change.before.cf, change.after.cf)
+            reason = _moved(change.before.cf, change.after.cf, scale)
         else:
             reason = "The versions differ."
         try:
-            effect = effects.of_change(change, old) if effects else None
+            effect = effects.of_change(change.at_scale(scale), old) if effects else None
         except ValueError:  # The old rule does not fit these cases.
             effect = None
         reviewed[change.rule.id] = Reviewed(change, reason, effect)
@@ -113,7 +120,10 @@ def _reason(event: Event, rule_id: str) -> str:
     return f"Because {why}" if event.rules[0] == rule_id else f"Along with {event.rules[0]}, because {why}"
 
 
-def _moved(before: float, after: float) -> str:
+def _moved(before: float, after: float, scale: float = 1.0) -> str:
+    if scale < 1:
+        scaled = f"Scaled to {percent(scale)} with the rest."
+        return scaled if abs(after - before * scale) < NEAR_ZERO / 2 else f"{scaled} {_moved(before * scale, after)}"
     if abs(after) < NEAR_ZERO <= abs(before):
         return "Training brought it to almost nothing."
     way = "reversed" if before * after < 0 else "strengthened" if abs(after) > abs(before) else "weakened"

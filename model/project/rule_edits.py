@@ -20,7 +20,8 @@ from ..rules.printer import print_link
 from ..rules.record import split_record
 from ..rules.soften import soften
 from ..rules.syntax import Premise, Rule, RuleBase, Term, ids_after
-from ..words import brief, count
+from ..words import brief, count, percent
+from .history import common_scale
 from .project import Project
 from .run import Run
 from .study import NAN, Draft, Frame, Prior, RuleStudy
@@ -188,12 +189,20 @@ def review(project: Project, id_: str, rule_ids: Iterable[str], *, accept: bool)
     """Accepting makes a change the expert's own. Rejecting takes it back, and bars training from making it again."""
     study, wanted = project.rule_study(id_), set(rule_ids)
     expert, base = study.prior.base, study.engine.base
-    chosen = [change for change in changes(expert, base) if change.rule.id in wanted]
+    found = changes(expert, base)
+    chosen = [change for change in found if change.rule.id in wanted]
     if not chosen:
         return project
     text = f"You {'accepted' if accept else 'rejected'} {_named(chosen)}."
     event = Event(Kind.EDITED, text, rules=tuple(change.rule.id for change in chosen))
     if accept:
         return go_on(project, id_, base, Prior(apply_changes(expert, chosen, base), study.last.state.seen), event)
-    reverted = hold_against(revert_changes(base, chosen, expert), chosen)
+    # At its own CF, one rule would outweigh all the scaled ones.
+    scale = common_scale(study.frames) if any(each.before and each.rule.id not in wanted for each in found) else 1
+    undone = [change.at_scale(scale) for change in chosen]
+    if undone != chosen:
+        event = replace(
+            event, detail=f"It stays at {percent(scale)} of your CF, like the rest. Reject again for your own."
+        )
+    reverted = hold_against(revert_changes(base, undone, expert), chosen)
     return go_on(project, id_, reverted, replace(study.prior, base=hold_against(expert, chosen)), event)

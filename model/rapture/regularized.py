@@ -64,7 +64,7 @@ class RegularizedTrainer(RaptureTrainer):
         cf = state.model.cf if state.epoch else scaled_start(self._objective(state), state.model.cf)
         if (cf == state.model.cf).all():
             return state
-        text = f"Scaled the CFs to {percent(tuning.scale)} of yours, so that a few rules cannot saturate belief."
+        text = f"Scaled the CFs to {percent(tuning.scale)} of yours, so that each further finding still counts."
         event = Event(Kind.PHASE, text, "Cross-validation inside the training cases chose this.")
         now = self.score(self._tidy(Engine(state.model.network, cf), state))
         return replace(state, now=now, events=(*state.events, event))

@@ -35,6 +35,13 @@ class Change:
     def cfs(self) -> str:
         return " → ".join(brief(rule.cf, 3) for rule in (self.before, self.after) if rule)
 
+    def at_scale(self, scale: float) -> "Change":
+        """From the earlier CF times `scale`, if that leaves anything to take back."""
+        if scale == 1 or self.before is None:
+            return self
+        scaled = replace(self.before, cf=round(self.before.cf * scale, 4))
+        return self if self.after and self.after.cf == scaled.cf else Change(scaled, self.after)
+
     def __str__(self) -> str:
         if self.before and self.rewritten:
             return f"{print_link(self.before)} → {print_link(self.rule)}"

@@ -177,6 +177,17 @@ def test_a_regularized_cascade_takes_a_source_that_is_offered_mid_run(driver: Dr
     assert driver.session.frame.held_out > 0.6
 
 
+def test_a_numeric_target_is_offered_to_a_cascade(driver: Driver, tmp_path: Path) -> None:
+    (path := tmp_path / "generated.csv").write_text("x,y\n" + "".join(f"{i},{i**1.5:.2f}\n" for i in range(300)))
+    driver.open(path)
+    dialog = driver.dialog()
+    driver.until(dialog.ok.isEnabled)
+    assert not dialog.problem.text()
+    driver.click(dialog.ok)
+    driver.idle()
+    assert driver.session.frame.state.shape.scale
+
+
 def test_prototypes_are_opened_with_a_case_and_saved(driver: Driver, tmp_path: Path) -> None:
     numbers, target = make_friedman1(800, noise=0.5, random_state=0)
     table = table_from_frame(numbers, Column("y", target))

@@ -11,28 +11,30 @@ from views.theme import faded, font, theme
 from views.widgets.canvas import Picture, write
 
 MOST_INPUTS, MOST_SHOWN = 10, 5
-NAME, SHARE, CELL, ROW, TOP = 150.0, 76.0, 112.0, 26.0, 102.0
+NAME, SHARE, CELL, ROW, TOP = 200.0, 76.0, 112.0, 26.0, 116.0
 RIGHT, CENTRE = Qt.AlignmentFlag.AlignRight, Qt.AlignmentFlag.AlignHCenter
 
 
 class PrototypesPicture(Picture):
     """With the inputs of a `case`, those that are most like it."""
 
-    def __init__(self, prototypes: Prototypes, case: Floats | None = None, case_name: str = "") -> None:
-        self.prototypes = prototypes
+    def __init__(self, prototypes: Prototypes, target: str, case: Floats | None = None, case_name: str = "") -> None:
+        self.prototypes, self.heading = prototypes, f"“{target}” in the cases behind each prototype"
         self.inputs = np.argsort(-prototypes.shares, kind="stable")[:MOST_INPUTS]
         if case is None:
             shown, self.likenesses = prototypes.examples(MOST_SHOWN), []
-            self.caption = "Select a case in the Cases tab to see those that are most like it."
+            self.caption = (
+                "Each column is one of them. Select a case in the Cases tab to see those that are most like it."
+            )
         else:
             alike = next(prototypes.likenesses(case))[1][:, 0]
             shown = np.argsort(-alike, kind="stable")[:MOST_SHOWN].tolist()
             self.likenesses = alike[shown].tolist()
-            self.caption = f"These are the most like {case_name}. The answer weighs its likeness to all of them."
+            self.caption = f"Beside {case_name} stand those that are most like it. The answer weighs them all."
         self.columns = [(prototypes.labels[index], prototypes.centres[:, index]) for index in shown]
         if case is not None:
             self.columns.insert(0, (case_name, case[:, 0]))
-        width = NAME + SHARE + CELL * max(len(self.columns), MOST_SHOWN)
+        width = NAME + SHARE + CELL * max(len(self.columns), 3)
         self.bounds = QRectF(-16, -8, width + 32, TOP + ROW * (len(self.inputs) + 3) + 16)
 
     def _cell(self, column: int, row: float) -> QRectF:
@@ -48,6 +50,7 @@ class PrototypesPicture(Picture):
         title = f"{count(found.size, 'prototype')}, each the mean of three similar training cases"
         write(painter, QRectF(0, 0, width, 24), title, 15, colours.accent, bold=True)
         write(painter, QRectF(0, 24, width, 20), self.caption, 12, colours.muted)
+        write(painter, QRectF(NAME + SHARE, 50, width - NAME - SHARE, 16), self.heading, 11, colours.muted, CENTRE)
         write(painter, QRectF(NAME, TOP - ROW, SHARE, ROW), "counts for", 12, colours.muted, CENTRE)
         painter.setFont(font(11, bold=True))
         painter.setPen(QColor(colours.ink))

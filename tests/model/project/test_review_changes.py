@@ -5,13 +5,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from model.data.frames import table_from_frame
 from model.data.table import Column
 from model.method import Method
 from model.project import rule_edits, study_edits
-from model.project.history import review_changes
+from model.project.dataset import Dataset
+from model.project.history import common_scale, review_changes
 from model.project.project import Project
 from model.project.run import Run
+from model.rapture.trainer import RaptureSettings
 from model.rules.changes import Change, changes
+from model.rules.parser import parse_rules
 from model.samples import add_sample
 
 START, ZOO = add_sample(Project(), "zoo")
@@ -74,3 +78,24 @@ def test_held_out_cases_do_not_influence_training(method: Method) -> None:
     one, two = (trained(each).rule_study(ZOO) for each in (project, study_edits.change_dataset(project, data, other)))
     assert one.last.held_out != two.last.held_out
     assert one.engine.base == two.engine.base
+
+
+def test_a_rejection_keeps_the_common_scale_until_it_is_repeated() -> None:
+    rng = np.random.default_rng(0)
+    signs, numbers = rng.choice([-1, 1], (2, 24)), rng.random((120, 24)) < 0.6
+    table = table_from_frame(numbers, Column("class", (numbers @ signs.T).argmax(axis=1), ("p", "q")))
+    base = parse_rules("\n".join(f"if x{i} then {'pq'[c]} cf {0.9 * sign}" for (c, i), sign in np.ndenumerate(signs)))
+    project, data = Project().add_dataset(Dataset(table))
+    project, id_ = rule_edits.new_rule_study(
+        project, "Generated", base, data, RaptureSettings(method=Method.REGULARIZED)
+    )
+    assert id_ == ZOO
+    study = (project := trained(project)).rule_study(id_)
+    scale, first = common_scale(study.frames), learned(project)[-1]
+    assert scale < 0.2
+    assert review_changes(base, study.engine, study.frames, None)[-1].reason.startswith("Scaled to")
+    everything = rule_edits.review(project, id_, [change.rule.id for change in learned(project)], accept=False)
+    assert [rule.cf for rule in everything.rule_study(id_).engine.base.rules] == [rule.cf for rule in base.rules]
+    for share in (scale, 1):
+        project = rule_edits.review(project, id_, [first.rule.id], accept=False)
+        assert project.rule_study(id_).engine.base.by_id[first.rule.id].cf == pytest.approx(share * first.before.cf)
