@@ -30,7 +30,7 @@ class CascadeView:
         self._study = ""
         self._plane: tuple[object, Plane] | None = None
         self._known: dict[Path, _Rows] = {}
-        self._thumbnail = lru_cache(maxsize=200)(self._compute_thumbnail)
+        self._thumbnail = lru_cache(maxsize=400)(self._compute_thumbnail)  # more than a plane is drawn for
         session.changed.connect(self._follow)
 
     def _follow(self) -> None:

@@ -126,8 +126,8 @@ def _neighbourhoods(ruler: Ruler, inputs: Floats, most: int) -> Ints:
 def _label(cascade: Cascade, wanted: Floats) -> str:
     if cascade.scale:
         return figure(float(wanted[0]) * cascade.scale[1] + cascade.scale[0], cascade.scale[1])
-    likeliest = np.argsort(-wanted, kind="stable")[:MEMBERS]
-    return " or ".join(cascade.outputs[index] for index in likeliest if wanted[index] > wanted.max() / 3)
+    share, name = wanted.max(), cascade.outputs[wanted.argmax()]
+    return name if share > 0.99 else f"mostly {name}" if share > 0.5 else "mixed"
 
 
 def learn_prototypes(cascade: Cascade, inputs: Floats, wanted: Floats) -> tuple[Prototypes, Floats]:

@@ -11,7 +11,7 @@ from views.theme import faded, font, theme
 from views.widgets.canvas import Picture, write
 
 MOST_INPUTS, MOST_SHOWN = 10, 5
-NAME, SHARE, CELL, ROW, TOP = 200.0, 76.0, 112.0, 26.0, 116.0
+NAME, SHARE, CELL, ROW, TOP = 225.0, 76.0, 112.0, 26.0, 98.0
 RIGHT, CENTRE = Qt.AlignmentFlag.AlignRight, Qt.AlignmentFlag.AlignHCenter
 
 
@@ -19,7 +19,7 @@ class PrototypesPicture(Picture):
     """With the inputs of a `case`, those that are most like it."""
 
     def __init__(self, prototypes: Prototypes, target: str, case: Floats | None = None, case_name: str = "") -> None:
-        self.prototypes, self.heading = prototypes, f"“{target}” in the cases behind each prototype"
+        self.prototypes, self.target = prototypes, target
         self.inputs = np.argsort(-prototypes.shares, kind="stable")[:MOST_INPUTS]
         if case is None:
             shown, self.likenesses = prototypes.examples(MOST_SHOWN), []
@@ -50,7 +50,7 @@ class PrototypesPicture(Picture):
         title = f"{count(found.size, 'prototype')}, each the mean of three similar training cases"
         write(painter, QRectF(0, 0, width, 24), title, 15, colours.accent, bold=True)
         write(painter, QRectF(0, 24, width, 20), self.caption, 12, colours.muted)
-        write(painter, QRectF(NAME + SHARE, 50, width - NAME - SHARE, 16), self.heading, 11, colours.muted, CENTRE)
+        write(painter, QRectF(4, TOP - ROW, NAME - 12, ROW), self.target, 12, align=RIGHT, bold=True)
         write(painter, QRectF(NAME, TOP - ROW, SHARE, ROW), "counts for", 12, colours.muted, CENTRE)
         painter.setFont(font(11, bold=True))
         painter.setPen(QColor(colours.ink))
