@@ -61,6 +61,10 @@ class Ruler:
             place[:] = np.interp(values, knots, levels)
         return places
 
+    def within(self, inputs: Floats) -> Floats:
+        """Cut to the outer knots."""
+        return inputs.clip(self.knots[:, :1], self.knots[:, -1:])
+
     def stretches(self, inputs: Floats) -> Floats:
         """The slope of `places`."""
         widths = np.diff(self.knots)
@@ -89,7 +93,7 @@ class Prototypes:
     inputs: tuple[Input, ...]
     outputs: tuple[str, ...]
     centres: Floats  # inputs × prototypes
-    labels: tuple[str, ...]  # each prototype's class, or its value of a numeric target
+    labels: tuple[str, ...]  # each prototype's class, or its value of a numeric target; empty for a blend of others
     ruler: Ruler
     weights: Floats  # outputs × (the bias and the prototypes)
     trained_on: str = ""
@@ -128,7 +132,7 @@ class Prototypes:
 
     def examples(self, most: int) -> list[int]:
         """A prototype of each of the commonest labels."""
-        return [self.labels.index(label) for label, _ in Counter(self.labels).most_common(most)]
+        return [self.labels.index(label) for label, _ in Counter(filter(None, self.labels)).most_common(most)]
 
     def likenesses(self, inputs: Floats) -> Iterator[tuple[slice, Floats]]:
         """Prototypes × cases, for one stretch of cases at a time."""

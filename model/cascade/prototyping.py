@@ -12,13 +12,13 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..progress import checkpoint
 from ..words import figure
+from .grouping import MEMBERS, blends, groups_of, knots_of
 from .network import Cascade
 from .prototypes import Prototypes, Ruler, likeness, parts
 
-MOST, MEMBERS = 600, 3  # prototypes, and the cases that each is the mean of
+MOST = 600  # prototypes
 SEARCH_CASES, SEARCH_MOST = 1200, 200  # the cases and prototypes on which the ruler is chosen
 PIECES = 16  # of an input
-EXTREMES = 2  # values at either end of an input that have no say in its scale, and are not kept
 ROUNDS, STRETCH_PRICE = 2, 0.3
 USUAL_DISTANCE = 1.0  # between a case and a prototype
 NARROWER = (4, 16, 64)  # the usual distances that are tried next
@@ -106,7 +106,7 @@ def _levels(lengths: Floats) -> Floats:
 def _plain_rulers(inputs: Floats) -> tuple[Ruler, Ruler]:
     """Gaps on a scale halfway to ranks, which suits skewed columns and thresholds, and squared gaps as they are."""
     ordered = np.sort(inputs)
-    knots = ordered[:, np.linspace(EXTREMES, ordered.shape[1] - 1 - EXTREMES, PIECES + 1).round().astype(int)]
+    knots = knots_of(ordered, PIECES)
     spreads = inputs.std(axis=1, keepdims=True)
     usual = inputs.clip(knots[:, :1], knots[:, -1:]).std(axis=1, keepdims=True)
     widths = np.diff(knots) * spreads / (usual + 1e-12)
@@ -116,11 +116,11 @@ def _plain_rulers(inputs: Floats) -> tuple[Ruler, Ruler]:
     return Ruler(knots, _levels(np.sqrt(widths * by_rank)), False), Ruler(knots, _levels(widths), True)
 
 
-def _neighbourhoods(ruler: Ruler, inputs: Floats, most: int) -> Ints:
-    """Each of the first cases with its nearest, a row each. Going by class would flatter the left-out errors."""
-    places = ruler.places(inputs)
-    distances = np.hstack([ruler.distances(places[:, :most], places[:, part]) for part in parts(places.shape[1])])
-    return np.unique(np.sort(distances.argpartition(MEMBERS - 1)[:, :MEMBERS]), axis=0)
+def _centres(ruler: Ruler, inputs: Floats, most: int) -> tuple[Floats, Ints]:
+    """The means of the groups, then blends of them up to a prototype for each case. Also gives the groups."""
+    groups = groups_of(ruler, inputs, most)
+    means = ruler.within(inputs)[:, groups].mean(axis=2)
+    return np.hstack([means, blends(ruler, means, min(most, MEMBERS * len(groups)) - len(groups))]), groups
 
 
 def _label(cascade: Cascade, wanted: Floats) -> str:
@@ -133,18 +133,19 @@ def _label(cascade: Cascade, wanted: Floats) -> str:
 def learn_prototypes(cascade: Cascade, inputs: Floats, wanted: Floats) -> tuple[Prototypes, Floats]:
     """From different rows in random order. Also gives the outputs for each by weights that have not seen it."""
     some, rulers = slice(SEARCH_CASES), _plain_rulers(inputs)
-    members = _neighbourhoods(rulers[0], inputs[:, some], SEARCH_MOST)
-    cases = _Cases(inputs[:, some], wanted[:, some], inputs[:, members].mean(axis=2))
+    centres, groups = _centres(rulers[0], inputs[:, some], SEARCH_MOST)
+    cases = _Cases(inputs[:, some], wanted[:, some], centres)
     fit = min((each for ruler in rulers for each in cases.fits(ruler)), key=lambda each: each[0])[1]
     for distance in NARROWER:
         if (narrower := cases.fit(cases.scaled(fit.ruler, distance))).error > 0.9 * fit.error:
             break
         fit = narrower
     if inputs.shape[1] > SEARCH_MOST:
-        members = _neighbourhoods(fit.ruler, inputs, MOST)
-        cases = _Cases(inputs, wanted, inputs[:, members].mean(axis=2))
+        centres, groups = _centres(fit.ruler, inputs, MOST)
+        cases = _Cases(inputs, wanted, centres)
         fit = cases.fit(fit.ruler)
-    labels = tuple(_label(cascade, each) for each in wanted[:, members].mean(axis=2).T)
+    labels = tuple(_label(cascade, each) for each in wanted[:, groups].mean(axis=2).T)
+    labels += ("",) * (centres.shape[1] - len(groups))
     found = Prototypes(
         cascade.inputs, cascade.outputs, cases.centres, labels, fit.ruler, fit.weights, cascade.trained_on
     )

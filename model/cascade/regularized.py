@@ -193,7 +193,8 @@ class RegularizedTrainer(CascadeTrainer):
         if (cascade := recruit_prototypes(self._whole(kept, plan.penalty), self._rng(0, 4), WORTH)) is None:
             return None
         text = f"Recruited prototypes as unit {len(cascade.units)}, because likeness to them helps on unseen cases."
-        detail = "Each is the mean of three similar cases." + " They take the place of the last sigmoid unit." * full
+        detail = "Each is the mean of three similar cases, or a blend of such means."
+        detail += " They take the place of the last sigmoid unit." * full
         end = self._stopped(self.resume(cascade, state.epoch + 1), why)
         return end._replace(events=(Event(Kind.RECRUITED, text, detail), *end.events))
 

@@ -28,7 +28,7 @@ class PrototypesPicture(Picture):
             )
         else:
             alike = next(prototypes.likenesses(case))[1][:, 0]
-            shown = np.argsort(-alike, kind="stable")[:MOST_SHOWN].tolist()
+            shown = [i for i in np.argsort(-alike, kind="stable").tolist() if prototypes.labels[i]][:MOST_SHOWN]
             self.likenesses = alike[shown].tolist()
             self.caption = f"Beside {case_name} stand those that are most like it. The answer weighs them all."
         self.columns = [(prototypes.labels[index], prototypes.centres[:, index]) for index in shown]
@@ -47,7 +47,7 @@ class PrototypesPicture(Picture):
 
     def paint(self, painter: QPainter, _zoom: float, _visible: QRectF) -> None:
         found, colours, width = self.prototypes, theme.colours, self.bounds.width() - 32
-        title = f"{count(found.size, 'prototype')}, each the mean of three similar training cases"
+        title = f"{count(found.size, 'prototype')}: means of three similar cases, and blends of those"
         write(painter, QRectF(0, 0, width, 24), title, 15, colours.accent, bold=True)
         write(painter, QRectF(0, 24, width, 20), self.caption, 12, colours.muted)
         write(painter, QRectF(4, TOP - ROW, NAME - 12, ROW), self.target, 12, align=RIGHT, bold=True)

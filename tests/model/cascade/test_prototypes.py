@@ -10,6 +10,7 @@ from sklearn.datasets import make_friedman1
 
 from model.cascade import prototyping
 from model.cascade.file import read_cascade, write_cascade
+from model.cascade.grouping import knots_of
 from model.cascade.inputs import Input, encode
 from model.cascade.prototypes import Prototypes, Ruler
 from model.cascade.trainer import CascadeSettings
@@ -79,6 +80,29 @@ def test_prototypes_find_the_columns_that_matter_and_keep_no_case():
     assert cascade.predict(test).accuracy > 0.96
     assert set(np.argsort(found.shares)[-2:]) == {0, 1}
     assert cdist(found.centres.T, encode(cascade.inputs, training).T).min() > 0.1
+
+
+@pytest.mark.parametrize("cases", [24, 100, 700])
+def test_centres_and_knots_tell_only_the_means_of_disjoint_groups(monkeypatch, cases):
+    rng = np.random.default_rng(0)
+    inputs = rng.normal(size=(4, cases)).astype(np.float32)
+    ruler = prototyping._plain_rulers(inputs)[0]
+    assert not np.isin(ruler.knots, inputs).any()
+    centres, groups = prototyping._centres(ruler, inputs, prototyping.MOST)
+    assert groups.shape == (cases // 3, 3)
+    assert len(np.unique(groups)) == groups.size
+    assert centres.shape[1] == min(groups.size, prototyping.MOST)
+    pooled = np.zeros_like(inputs)
+    pooled[:, groups] = ruler.within(inputs)[:, groups].mean(axis=2, keepdims=True)
+    monkeypatch.setattr(prototyping, "groups_of", lambda *_: groups)
+    np.testing.assert_allclose(prototyping._centres(ruler, pooled, prototyping.MOST)[0], centres, atol=1e-5)
+
+
+@pytest.mark.parametrize("cases", [24, 40, 56, 300])
+def test_no_value_has_a_part_in_two_different_knots(cases):
+    shares = np.unique(knots_of(np.eye(cases), prototyping.PIECES), axis=1) > 0
+    assert (shares.sum(axis=0) == 3).all()
+    assert shares.sum(axis=1).max() == 1
 
 
 def test_prototypes_are_passed_over_where_the_labels_are_noise():
