@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..data.seen import Seen
+from ..data.sketch import StoredSketch
 from ..data.trace import StoredTrace
 from ..errors import InputError, in_file
 from ..files import read_bytes, write_file
@@ -15,13 +16,13 @@ from ..rapture.engine import Engine
 from ..rules.parser import parse_premise, parse_rules
 from ..rules.printer import print_premise
 from ..rules.syntax import Not, Setting, Test
-from .inputs import Input
+from .inputs import FAR, Input
 from .network import Cascade, Source, Unit
 from .prototypes import Prototypes, Ruler
 from .rule_source import RuleSource
 
 FORMAT = "priorbench cascade"
-VERSION = 2
+VERSION = 3
 
 
 class _Header(msgspec.Struct):
@@ -34,6 +35,7 @@ class _Input(msgspec.Struct, omit_defaults=True):
     scale: Annotated[float, msgspec.Meta(gt=0)]
     column: str = ""
     finding: str = ""
+    reach: float = FAR
 
 
 class _Unit(msgspec.Struct, omit_defaults=True):
@@ -42,15 +44,16 @@ class _Unit(msgspec.Struct, omit_defaults=True):
     name: str = ""
 
 
-class _Model(msgspec.Struct, tag_field="kind"):
+class _Model(msgspec.Struct, tag_field="kind", kw_only=True, omit_defaults=True):
     name: str
     trained_on: str
-    seen: bytes
+    sketches: list[StoredSketch] = []
+    seen: bytes = b""  # These two are from versions 1 and 2.
+    traces: list[StoredTrace] = []
 
 
 class _Rules(_Model, tag="rules"):
     rules: str
-    traces: list[StoredTrace] = []
 
 
 class _Cascade(_Model, tag="cascade"):
@@ -62,7 +65,6 @@ class _Cascade(_Model, tag="cascade"):
     scale: tuple[float, float] | None = None
     named: bool = True
     softmax: bool = False
-    traces: list[StoredTrace] = []
 
 
 class _Prototypes(msgspec.Struct, tag_field="kind", tag="prototypes"):
@@ -86,7 +88,7 @@ class _File(_Header):
 
 def _input_records(model: Source) -> list[_Input]:
     return [
-        _Input(x.mean, x.scale, x.reads)
+        _Input(x.mean, x.scale, x.reads, "", x.reach)
         if isinstance(x.reads, str)
         else _Input(x.mean, x.scale, "", print_premise(x.reads))
         for x in model.inputs
@@ -96,11 +98,9 @@ def _input_records(model: Source) -> list[_Input]:
 def _record(model: Source, records: dict[Source, _Record]) -> int:
     """Each source is stored once, before those that hold it."""
     if model not in records:
-        common = (model.name, model.trained_on, model.seen.keys.astype("<u8").tobytes())
-        traces = [trace.stored() for trace in model.seen.traces]
         if isinstance(model, RuleSource):
             text = str(model.engine.base.with_setting(Setting("classes", model.outputs)))
-            records[model] = _Rules(*common, text, traces)
+            records[model] = _Rules(text, name=model.name, trained_on=model.trained_on, sketches=model.seen.stored())
         elif isinstance(model, Prototypes):
             records[model] = _Prototypes(
                 model.trained_on,
@@ -120,7 +120,6 @@ def _record(model: Source, records: dict[Source, _Record]) -> int:
             ]
             weights = model.weights.tolist()
             records[model] = _Cascade(
-                *common,
                 model.target,
                 _input_records(model),
                 list(model.outputs),
@@ -129,7 +128,9 @@ def _record(model: Source, records: dict[Source, _Record]) -> int:
                 model.scale,
                 model.named,
                 model.softmax,
-                traces,
+                name=model.name,
+                trained_on=model.trained_on,
+                sketches=model.seen.stored(),
             )
     return list(records).index(model)
 
@@ -144,7 +145,7 @@ def _input(record: _Input) -> Input:
     finding = parse_premise(record.finding) if record.finding else None
     if finding is not None and not isinstance(finding.part if isinstance(finding, Not) else finding, Test):
         raise ValueError("an input is not a single test")
-    return Input(finding or record.column, record.mean, record.scale)
+    return Input(finding or record.column, record.mean, record.scale, record.reach)
 
 
 def _weights(rows: list[list[float]]) -> Floats:
@@ -178,7 +179,7 @@ def _prototypes(record: _Prototypes) -> Prototypes:
 def _model(record: _Record, earlier: list[Source]) -> Source:
     if isinstance(record, _Prototypes):
         return _prototypes(record)
-    seen = Seen.restored(record.seen, record.traces)
+    seen = Seen.restored(record.seen, record.traces, record.sketches)
     if isinstance(record, _Rules):
         return RuleSource(Engine.of(parse_rules(record.rules)), record.name, record.trained_on, seen)
     units = tuple(

@@ -16,7 +16,7 @@ def knots_of(ordered: Floats, pieces: int) -> Floats:
     groups = (ordered.shape[1] - 2 * EXTREMES) // MEMBERS
     starts = np.linspace(EXTREMES, ordered.shape[1] - EXTREMES - MEMBERS, groups).astype(int)
     means = ordered[:, starts[:, None] + np.arange(MEMBERS)].mean(axis=2, dtype=float)
-    return means[:, np.linspace(0, groups - 1, pieces + 1).round().astype(int)].astype(np.float32)
+    return np.asarray(means[:, np.linspace(0, groups - 1, pieces + 1).round().astype(int)], np.float32)
 
 
 def groups_of(ruler: Ruler, inputs: Floats, most: int) -> Ints:

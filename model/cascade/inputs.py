@@ -15,6 +15,9 @@ from ..rules.syntax import Premise, Test, tests_in
 from ..words import fold
 
 MOST_VALUES = 100  # of one column; rarer values get no input
+FAR = 1e6  # spreads from the mean, at which every input is cut
+WILD, REACH = 8.0, 4.0  # spreads of the other values beyond which one is wild, and at which its input is then cut
+ABSURD = 100.0  # spreads beyond which a value of such an input is a slip or a code, such as 9999
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Input:
     reads: str | Premise
     mean: float = 0.0
     scale: float = 1.0
+    reach: float = FAR  # at which that is cut, either way
 
     @property
     def name(self) -> str:
@@ -39,7 +43,7 @@ class Input:
 
     @property
     def sound(self) -> bool:
-        return self.scale > 0 and isfinite(self.mean + self.scale)
+        return self.scale > 0 and 0 < self.reach <= FAR and isfinite(self.mean + self.scale)
 
     def read(self, table: Table) -> Floats:
         """In the user's units, with NaN for a missing number."""
@@ -60,6 +64,20 @@ def fitted_input(reads: str | Premise, table: Table) -> Input:
     return Input(reads, float(known.mean()), float(known.std()) if measured else 1.0)
 
 
+def tamed(each: Input, table: Table) -> Input:
+    """Scaled without its wild values, and cut short of them, if they are most of its spread."""
+    if not isinstance(each.reads, str):
+        return each
+    values = each.read(table)
+    values = np.sort(values[~np.isnan(values)])
+    ends = 1 + len(values) // 20
+    core = values[ends:-ends]
+    if len(np.unique(core)) < 4:  # In a column of few values, a rare one is no slip.
+        return each
+    sane = values[np.abs(values - core.mean()) <= WILD * core.std()]
+    return Input(each.reads, float(sane.mean()), float(sane.std()), REACH) if values.std() > 3 * sane.std() else each
+
+
 def inputs_for(table: Table) -> tuple[Input, ...]:
     """An input for each numeric or yes/no column, and for each value of the others."""
     reads: list[str | Premise] = []
@@ -78,8 +96,11 @@ def inputs_for(table: Table) -> tuple[Input, ...]:
 
 
 def encode(inputs: Sequence[Input], table: Table) -> Floats:
-    """Inputs × cases. A missing number counts as the mean."""
+    """Inputs × cases. A missing number counts as the mean, and so does an absurd one."""
     rows = np.empty((len(inputs), len(table)), np.float32)
     for row, each in zip(rows, inputs, strict=True):
-        row[:] = np.clip(np.nan_to_num((each.read(table) - each.mean) / each.scale), -1e6, 1e6)
+        values = np.nan_to_num((each.read(table) - each.mean) / each.scale)
+        if each.reach < FAR:
+            values[np.abs(values) > ABSURD] = 0
+        row[:] = values.clip(-each.reach, each.reach)
     return rows

@@ -16,7 +16,7 @@ from ..rules.syntax import category_columns
 from ..scoring import Predictions, softmax
 from ..words import fold
 from . import kernels
-from .inputs import Input, encode
+from .inputs import FAR, Input, encode
 from .prototypes import Prototypes
 from .rule_source import RuleSource
 
@@ -74,6 +74,12 @@ class Cascade:
     def size(self) -> int:
         return sum(1 + (unit.source.size if unit.source else 0) for unit in self.units)
 
+    @cached_property
+    def _reach(self) -> Floats | None:
+        """Where the inputs are cut, if any is. They are also cut when another cascade hands them on."""
+        reach = np.array([[each.reach] for each in self.inputs], np.float32)
+        return reach if (reach < FAR).any() else None
+
     def check(self) -> None:
         """Refuse weights that do not fit together. The compiled loops trust their shapes."""
         fan_in = 1 + len(self.inputs)
@@ -104,7 +110,10 @@ class Cascade:
     def rows(self, inputs: Floats) -> tuple[Floats, list[Backward | None]]:
         """The bias, the inputs and every recruit's outputs, for each case."""
         rows = np.empty((self.weights.shape[1], inputs.shape[1]), inputs.dtype)
-        rows[0], rows[1 : 1 + len(inputs)] = 1, inputs
+        rows[0], rows[1 : 1 + len(inputs)] = (
+            1,
+            inputs if self._reach is None else inputs.clip(-self._reach, self._reach),
+        )
         return rows, [unit.forward(rows) for unit in self.units]
 
     def forward(self, inputs: Floats) -> tuple[Floats, Backward]:
@@ -127,6 +136,8 @@ class Cascade:
                     kernels.sigmoid_unit_back(unit.weights[0], rows, deltas)
                 else:
                     deltas[: unit.first] += unit.weights.T @ through(deltas[unit.first : unit.end])
+            if self._reach is not None:
+                deltas[1 : 1 + len(inputs)] *= np.abs(inputs) <= self._reach
             return deltas[1 : 1 + len(inputs)]
 
         return outputs, backward

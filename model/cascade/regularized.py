@@ -10,11 +10,13 @@ from ..data.split import IDENTICAL, Split
 from ..events import Event, Kind
 from ..words import count
 from .closing import recruit_prototypes
+from .inputs import tamed
 from .network import Cascade
 from .pool import Group, Offer, Pool, direct_wiring, normalised
 from .prototypes import Prototypes
 from .readout import Readout
 from .rule_source import RuleSource
+from .tempering import tempered
 from .trainer import OUTPUT_PHASE, PHASE_EPOCHS, CascadeState, CascadeTrainer, Contest, Phase, Plan
 
 PENALTIES = (100.0, 10.0, 2.0, 0.4, 0.07, 0.01)
@@ -84,7 +86,20 @@ class RegularizedTrainer(CascadeTrainer):
             cascade = cascade.before(old[0])
             text = "Took out the prototypes, because they have learned the validation cases. They compete again last."
             events = (Event(Kind.UNDONE, text),)
-        return self._source_contest(replace(self._with_findings(cascade), softmax=cascade.scale is None), epoch, events)
+        cascade = replace(self._with_findings(cascade), softmax=cascade.scale is None)
+        if not (epoch or cascade.units) and (cut := self._tamed(cascade)) is not cascade:
+            wild = [each.name for each, old in zip(cut.inputs, cascade.inputs, strict=True) if each is not old]
+            text = f"Limited the wild values of {count(len(wild), 'column')}, because they would drown the others."
+            cascade, events = cut, (Event(Kind.PHASE, text, f"Check {', '.join(wild[:10])} for slips."),)
+        return self._source_contest(cascade, epoch, events)
+
+    def _tamed(self, cascade: Cascade) -> Cascade:
+        """With wild values cut short, unless they clearly help on unseen cases, as a true long tail may."""
+        inputs = tuple(tamed(each, self.table) for each in cascade.inputs)
+        if inputs == cascade.inputs:
+            return cascade
+        cut = replace(cascade, inputs=inputs)
+        return cascade if self._assess(cascade)[1] < self._assess(cut)[1] - WORTH else cut
 
     def _wirings(self, offer: Offer, cascade: Cascade) -> list[Floats]:
         """Each input handed on unchanged, and each given the mean and spread that the source was trained on."""
@@ -163,7 +178,7 @@ class RegularizedTrainer(CascadeTrainer):
                 else "further units did not help on the validation cases"
             )
             why = f"the limit of {count(self.settings.max_recruits, 'recruit')} is reached" if limit else why
-            return self._with_prototypes(state, plan, why) or self._stopped(state, why)
+            return self._tempered(self._with_prototypes(state, plan, why) or self._stopped(state, why), why)
         validation = self._whole(cascade, 0).on(np.flatnonzero(self._folds == 0))
         loss = validation.misfit(cascade.weights @ validation.rows)[0]
         if plan.best is None or loss < plan.best_loss - WORTH:
@@ -182,6 +197,14 @@ class RegularizedTrainer(CascadeTrainer):
         last = Event(Kind.PHASE, "Last output phase: the validation cases now train too.")
         events = (Event(Kind.UNDONE, text), last) if idle else (last,)
         return self._descend(plan.best, state.epoch, events, plan._replace(final=True))
+
+    def _tempered(self, end: CascadeState, why: str) -> CascadeState:
+        grown = end.model
+        if (cascade := tempered(grown, self._gauge.activations.of(grown), self.table)) is grown:
+            return end
+        text = "Made the outputs less sure, because a source has learned some of these very cases."
+        events = (*end.events[:-1], Event(Kind.PHASE, text), *end.events[-1:])
+        return self._stopped(self.resume(cascade, end.epoch), why)._replace(events=events)
 
     def _with_prototypes(self, state: CascadeState, plan: Plan, why: str) -> CascadeState | None:
         """The end of the run, if prototypes of the cases help on unseen cases."""

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Keys, Mask
 from ..errors import InputError
+from .sketch import Sketch, StoredSketch, one_way
 from .table import Table
 from .trace import StoredTrace, Trace
 
@@ -24,7 +26,8 @@ class Seen:
     """A set of cases. They never count as held out, however the split or the columns change."""
 
     keys: Keys = field(default_factory=lambda: np.empty(0, np.uint64))
-    traces: tuple[Trace, ...] = ()  # one for each table. A key without a trace needs its very columns.
+    # A trace for each table, and the sketches that came from files. A key without a trace needs its very columns.
+    traces: tuple[Trace | Sketch, ...] = ()
 
     @classmethod
     def of(cls, table: Table) -> Seen:
@@ -32,22 +35,41 @@ class Seen:
         return cls(np.unique(trace.keys), (trace,))
 
     @classmethod
-    def restored(cls, keys: bytes, stored: Iterable[StoredTrace]) -> Seen:
-        """Raises ValueError for parts that do not fit together."""
+    def restored(cls, keys: bytes, stored: Iterable[StoredTrace], sketches: Iterable[StoredSketch]) -> Seen:
+        """Only older files have `keys` and traces. Raises ValueError for parts that do not fit together."""
         traces = tuple(map(Trace.restored, stored))
-        return cls(np.unique(np.concatenate([np.frombuffer(keys, "<u8"), *(each.keys for each in traces)])), traces)
+        known = np.unique(np.concatenate([np.frombuffer(keys, "<u8"), *(each.keys for each in traces)]))
+        return cls(known, (*traces, *map(Sketch.restored, sketches)))
+
+    def stored(self) -> list[StoredSketch]:
+        """All that a rule or cascade file may hold."""
+        traces = [each for each in self.traces if isinstance(each, Trace)]
+        loose = np.setdiff1d(self.keys, np.concatenate([self.keys[:0], *(trace.keys for trace in traces)]))
+        sketches = [*self._sketches, *map(Sketch.of, traces), Sketch.of_keys(loose)]
+        return [each.stored() for each in {each.origin: each for each in sketches if len(each.keys)}.values()]
+
+    @property
+    def _sketches(self) -> list[Sketch]:
+        return [each for each in self.traces if isinstance(each, Sketch)]
+
+    @cached_property
+    def _count(self) -> int:
+        known = one_way(self.keys) if self._sketches else self.keys
+        for sketch in sorted(self._sketches, key=lambda each: -len(each.keys)):  # The longest hashes come first.
+            known = np.append(known, sketch.besides(known))
+        return len(known)
 
     def __len__(self) -> int:
-        return len(self.keys)
+        return self._count
 
     def __or__(self, other: Seen) -> Seen:
         if not self or not other or other is self:
             return self or other
-        by_origin: dict[bytes, Trace] = {}
+        by_origin: dict[bytes, Trace | Sketch] = {}
         for trace in (*self.traces, *other.traces):
             by_origin[trace.origin] = by_origin[trace.origin].joined(trace) if trace.origin in by_origin else trace
         keys, traces = np.union1d(self.keys, other.keys), tuple(by_origin.values())
-        return self if len(keys) == len(self) and traces == self.traces else Seen(keys, traces)
+        return self if len(keys) == len(self.keys) and traces == self.traces else Seen(keys, traces)
 
     def among(self, table: Table) -> Mask:
         if not self:

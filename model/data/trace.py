@@ -1,6 +1,6 @@
 """Hashes by which the cases of one table are known again in another, whose columns may differ.
 
-No single cell is hashed by itself, because such a hash would give the cell away. Each case has a few sums instead:
+A trace stays in its project, beside the table, because cells can be solved from it. Each case has a few sums:
 sum i is Σ jⁱ·h(cell j) over the columns j = 1, 2, …, modulo 2⁶⁴. A column that another table lacks cancels out of
 (sum i+1) − j·(sum i), as in an erasure code, and what remains is a hash of just the shared columns.
 """
@@ -15,14 +15,14 @@ import msgspec
 import numpy as np
 
 from ..arrays import Ints, Keys, Mask
+from .rough import Rough, most_missing
 from .table import Column, Table, mix, numbered
 
-MOST_MISSING = 3  # columns, and never more than half
 _WHOLE: WeakKeyDictionary[Table, Trace] = WeakKeyDictionary()
 
 
 class StoredTrace(msgspec.Struct):
-    """The fields of a trace, little-endian."""
+    """The fields of a trace, little-endian, as version 2 of the rule and cascade files held them."""
 
     names: bytes
     prints: bytes
@@ -38,6 +38,7 @@ class Trace:
     rows: Ints  # where the cases stood in their table
     keys: Keys  # of the cases
     sums: Keys  # sums × cases
+    rough: Rough | None = None  # for its sketch. Version 2 of the files had none.
 
     def __post_init__(self) -> None:
         hashes = (self.names, self.prints, self.keys, self.sums)
@@ -47,6 +48,7 @@ class Trace:
             and self.sums.shape == (_sum_count(len(self.names)), len(self.rows))
             and self.rows.shape == self.keys.shape == (len(self.rows),)
             and self.rows.dtype.kind == "i"
+            and (self.rough is None or self.rough.fits(len(self.names), len(self.rows)))
         ):
             raise ValueError("the record of its training cases does not fit together")
 
@@ -59,7 +61,8 @@ class Trace:
             names = np.array([column.name_hash for column in columns], np.uint64)
             prints = np.array([_print(column) for column in columns], np.uint64)
             sums = _sums(dict(enumerate(columns)), names, len(table))
-            _WHOLE[table] = cls(names, prints, np.arange(len(table)), numbered(sums[0]), sums[1:])
+            rough = Rough.of(table, names)
+            _WHOLE[table] = cls(names, prints, np.arange(len(table)), numbered(sums[0]), sums[1:], rough)
         return _WHOLE[table]
 
     @classmethod
@@ -72,52 +75,48 @@ class Trace:
         rows = np.frombuffer(stored.rows, "<u4").astype(np.intp)
         return cls(names, prints, rows, keys, sums.reshape(_sum_count(len(names)), len(rows)))
 
-    def stored(self) -> StoredTrace:
-        names, prints, keys, sums = (x.astype("<u8").tobytes() for x in (self.names, self.prints, self.keys, self.sums))
-        return StoredTrace(names, prints, self.rows.astype("<u4").tobytes(), keys, sums)
-
     @property
     def origin(self) -> bytes:
-        """Equal for traces of the same table."""
-        return self.names.tobytes() + self.prints.tobytes()
+        """Equal for traces of the same table, with the same inputs."""
+        return (
+            self.names.tobytes() + self.prints.tobytes() + (b"+" + self.rough.inputs.tobytes() if self.rough else b"")
+        )
+
+    def renewed(self, table: Table) -> Trace:
+        """With the parts that older files lack, if it is a trace of `table`."""
+        whole = Trace.of(table)
+        same = np.array_equal(self.names, whole.names) and np.array_equal(self.prints, whole.prints)
+        return whole._take(self.rows) if same else self
 
     def _take(self, cases: Ints) -> Trace:
-        return replace(self, rows=self.rows[cases], keys=self.keys[cases], sums=self.sums[:, cases])
+        rough = self.rough and self.rough.take(cases)
+        return replace(self, rows=self.rows[cases], keys=self.keys[cases], sums=self.sums[:, cases], rough=rough)
 
-    def joined(self, other: Trace) -> Trace:
-        """With the cases of another trace of the same table."""
+    def joined(self, other: object) -> Trace:
+        """With the cases of another trace of the same origin."""
+        assert isinstance(other, Trace)
         rows, first = np.unique(np.concatenate([self.rows, other.rows]), return_index=True)
         if len(rows) == len(self.rows):
             return self
         keys, sums = np.concatenate([self.keys, other.keys]), np.hstack([self.sums, other.sums])
-        return replace(self, rows=rows, keys=keys[first], sums=sums[:, first])
+        rough = self.rough and other.rough and self.rough.followed_by(other.rough).take(first)
+        return replace(self, rows=rows, keys=keys[first], sums=sums[:, first], rough=rough)
 
     def among(self, table: Table) -> Mask | None:
         """Which cases of `table` are these. None where it shares columns, but too few to tell."""
         if table.whole is not None:
             found = self.among(table.whole[0])
             return None if found is None else found[table.whole[1]]
-        if self._has_same_rows(Trace.of(table)):
+        whole = Trace.of(table)
+        if same_rows(self.names, self.prints, whole.names, whole.prints):
             return np.isin(np.arange(len(table)), self.rows)
-        by_name = {int(column.name_hash): column for column in table.columns}
-        shared = {j: by_name.pop(name) for j, name in enumerate(self.names.tolist()) if name in by_name}
-        missing = [j for j in range(len(self.names)) if j not in shared]
-        others = [column for column in by_name.values() if column is not table.target]
-        matches = []
-        if len(others) == len(missing) > 0:  # They may only have been renamed.
-            matches.append(self._match(shared | dict(zip(missing, others, strict=True)), len(table)))
-        if len(missing) < len(self.sums):
+        shared, renamed = paired(self.names, table)
+        matches = [self._match(renamed, len(table))] if renamed else []
+        if len(self.names) - len(shared) < len(self.sums):
             matches.append(self._match(shared, len(table)))
         elif not any(known for known, _ in matches):
             return None if shared else np.zeros(len(table), bool)
         return max(matches, key=lambda match: match[0])[1]
-
-    def _has_same_rows(self, whole: Trace) -> bool:
-        """Whether it is the same table, row for row, whatever became of its other columns."""
-        _, mine, theirs = np.intersect1d(self.names, whole.names, return_indices=True)
-        varied = [each.prints[each.prints & np.uint64(1) > 0] for each in (self, whole)]
-        kept = np.isin(varied[0], varied[1]).sum()
-        return bool(2 * kept > min(map(len, varied)) and (self.prints[mine] == whole.prints[theirs]).all())
 
     def _match(self, columns: Mapping[int, Column], cases: int) -> tuple[int, Mask]:
         """How many of these cases the columns hold, and in which rows."""
@@ -132,8 +131,25 @@ class Trace:
         return int(np.isin(mine, theirs).sum()), np.isin(theirs, mine)
 
 
+def same_rows(names: Keys, prints: Keys, other_names: Keys, other_prints: Keys) -> bool:
+    """Whether two tables are the same, row for row, whatever became of their other columns."""
+    _, mine, theirs = np.intersect1d(names, other_names, return_indices=True)
+    varied = [each[each & np.uint64(1) > 0] for each in (prints, other_prints)]
+    kept = np.isin(varied[0], varied[1]).sum()
+    return bool(2 * kept > min(map(len, varied)) and (prints[mine] == other_prints[theirs]).all())
+
+
+def paired(names: Keys, table: Table) -> tuple[dict[int, Column], dict[int, Column]]:
+    """The columns of these names, by place. Then all columns by place, if the rest may only have been renamed."""
+    by_name = {int(column.name_hash): column for column in table.columns}
+    shared = {j: by_name.pop(name) for j, name in enumerate(names.tolist()) if name in by_name}
+    missing = [j for j in range(len(names)) if j not in shared]
+    others = [column for column in by_name.values() if column is not table.target]
+    return shared, shared | dict(zip(missing, others, strict=True)) if len(others) == len(missing) > 0 else {}
+
+
 def _sum_count(columns: int) -> int:
-    return 1 + min(MOST_MISSING, columns // 2)
+    return 1 + most_missing(columns)
 
 
 def _sums(columns: Mapping[int, Column], names: Keys, cases: int) -> Keys:

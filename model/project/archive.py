@@ -4,6 +4,7 @@ import io
 import math
 import zipfile
 import zlib
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from ..cascade.trainer import CascadeSettings, CascadeState, Phase
 from ..data.seen import Seen
 from ..data.split import Split
 from ..data.table import Column, Table
+from ..data.trace import Trace
 from ..errors import InputError
 from ..files import read_bytes, replacing
 from ..progress import checkpoint
@@ -33,7 +35,7 @@ from .study import CascadeStudy, RuleStudy
 
 SUFFIX = ".priorbench"
 FORMAT = "priorbench project"
-VERSION = 2
+VERSION = 3
 MAX_NUMBERS = 1_500_000_000  # bytes, unpacked
 MAX_RECORDS = 200_000_000
 _PART = 4_000_000  # bytes read at once; a larger copy would hold up the other threads
@@ -162,6 +164,8 @@ def _decode(records: bytes | memoryview, numbers: memoryview) -> Project:
         decoder.add(record)
         if not _fits(decoder.values[-1]):
             raise ValueError(f"the parts of a {record['is']} do not fit together")
+        if isinstance(value := decoder.values[-1], Trace) and not value.rough:  # from version 2
+            decoder.values[-1] = reduce(Trace.renewed, (t for t in decoder.values if isinstance(t, Table)), value)
     if not isinstance(project := decoder.values[-1], Project):
         raise ValueError("it holds no project")
     return project

@@ -16,7 +16,7 @@ import numpy as np
 
 from ..cascade import inputs, network, pool, prototypes, rule_source
 from ..cascade import trainer as cascade
-from ..data import seen, split, table, trace
+from ..data import rough, seen, sketch, split, table, trace
 from ..events import Event
 from ..lbfgs import Search
 from ..progress import checkpoint
@@ -37,6 +37,8 @@ RECORDS: dict[str, Any] = {
     "split": split.Split,
     "seen": seen.Seen,
     "trace": trace.Trace,
+    "rough": rough.Rough,
+    "sketch": sketch.Sketch,
     "event": Event,
     "frame": study.Frame,
     "rule study": study.RuleStudy,

@@ -5,13 +5,14 @@ import re
 import zlib
 
 import msgspec
-import numpy as np
 
 from ..data.seen import NOTHING_SEEN, Seen
+from ..data.sketch import StoredSketch
 from ..data.trace import StoredTrace
 from ..errors import RuleError
 from ..words import count
 
+VERSION = 3
 _WIDTH = 4000  # of a line, which must also fit a workbook's cell
 _HEADING = "# Revised on {}. Keep the hashes below, so that no training case counts as held out."
 _LINE = re.compile(r"\s*#\s?(?:Revised\son\s[0-9,]+\scases?\.\sKeep\sthe\shashes\b|seen:(.*))")
@@ -21,16 +22,21 @@ _DAMAGED = (
 )
 
 
-class _Record(msgspec.Struct):
-    keys: bytes  # those that are in no trace
-    traces: list[StoredTrace]
+class _Record(msgspec.Struct, omit_defaults=True):
+    version: int = 2
+    sketches: list[StoredSketch] = []
+    keys: bytes = b""  # These two are from version 2.
+    traces: list[StoredTrace] = []
+
+
+class _Header(msgspec.Struct):
+    version: int = 2
 
 
 def record_lines(seen: Seen) -> list[str]:
     if not seen:
         return []
-    loose = np.setdiff1d(seen.keys, np.concatenate([seen.keys[:0], *(trace.keys for trace in seen.traces)]))
-    data = msgspec.msgpack.encode(_Record(loose.astype("<u8").tobytes(), [trace.stored() for trace in seen.traces]))
+    data = msgspec.msgpack.encode(_Record(VERSION, seen.stored()))
     text = base64.b64encode(_checksum(data) + data).decode()
     heading = _HEADING.format(count(len(seen), "case"))
     return [heading, *(f"#seen: {text[start : start + _WIDTH]}" for start in range(0, len(text), _WIDTH))]
@@ -49,10 +55,12 @@ def _read(parts: list[str], line: int) -> Seen:
         data = base64.b64decode("".join(parts))
         if data[:4] != _checksum(data[4:]):
             raise ValueError
-        record = msgspec.msgpack.decode(data[4:], type=_Record)
-        return Seen.restored(record.keys, record.traces)
+        if msgspec.msgpack.decode(data[4:], type=_Header).version <= VERSION:
+            record = msgspec.msgpack.decode(data[4:], type=_Record)
+            return Seen.restored(record.keys, record.traces, record.sketches)
     except (ValueError, RecursionError, msgspec.MsgspecError):
         raise RuleError(_DAMAGED, line=line) from None
+    raise RuleError("These rules were revised by a newer priorbench. Update priorbench to open them.", line=line)
 
 
 def split_record(text: str) -> tuple[str, Seen]:

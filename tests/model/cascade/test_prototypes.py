@@ -164,3 +164,17 @@ def test_a_cascade_with_prototypes_is_saved_and_recruited(tmp_path):
             )
             with pytest.raises(InputError, match="damaged"):
                 read_cascade(path)
+
+
+def test_a_source_offered_on_its_own_cases_does_not_make_the_cascade_too_sure():
+    rng = np.random.default_rng(0)
+    numbers = rng.normal(size=(1200, 4))
+    inside = np.hypot(*numbers[:, :2].T) + 0.3 * rng.normal(size=1200) < 1.2
+    table = table_from_frame(numbers, Column("class", inside.astype(int), ("out", "in")))
+    training, test = sides(table, np.arange(1200) >= 200)
+    source = grow(training, method=REGULARIZED, max_recruits=2)
+    cascade = grow(training, source, method=REGULARIZED)
+    assert isinstance(source.units[-1].source, Prototypes)
+    assert cascade.units[0].source is source
+    theirs, ours = (each.predict(test).scores.max(axis=0).mean() for each in (source, cascade))
+    assert theirs - 0.04 < ours < theirs + 0.01

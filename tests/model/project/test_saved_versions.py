@@ -8,7 +8,10 @@ import pytest
 from model.cascade.file import read_cascade
 from model.project.archive import read_project
 from model.project.run import Run
+from model.rules.reading import read_rules
 from model.samples import sample_table
+from tests.model.data.test_seen import ZOO, added, copied, without
+from tests.model.data.test_sketch import written
 
 SAVED = Path(__file__).parent / "saved"
 
@@ -47,3 +50,31 @@ def test_version_2_with_prototypes():
         found = cascade.predict(project.data_of(study).table)
         assert (cascade.units[-1].source.size, found.right.sum()) == (43, 78)
         assert found.scores[0, 0] == pytest.approx(0.8752, abs=1e-4)
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_revised_rules_know_their_cases(version):
+    rules, rows = read_rules(SAVED / f"version-{version}.rules"), np.arange(101)[::-1]
+    assert (len(rules.base), len(rules.seen)) == (13, 60)
+    assert rules.seen.among(without(copied(ZOO, rows), 3)).tolist() == (rows < 60).tolist()
+    for seen in (rules.seen, written(rules.seen)):
+        assert seen.among(added(copied(ZOO, rows))).tolist() == (rows < 60).tolist()
+        assert seen.among(without(ZOO, *range(9))).tolist() == (rows[::-1] < 60).tolist()
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_file_written_from_a_project_knows_cases_that_lack_a_column(version):
+    project, current = read_project(SAVED / f"version-{version}.priorbench")
+    study = project.studies[current]
+    training = project.data_of(study).training
+    other = without(copied(training, np.arange(len(training))[::-1]), 0)
+    assert written(study.last.state.seen).among(other).all()
+
+
+def test_version_3_with_sketches():
+    project, current = read_project(SAVED / "version-3.priorbench")
+    study, data = project.studies[current], project.data_of(project.studies[current])
+    for cascade in (study.last.state.model, read_cascade(SAVED / "version-3.cascade")):
+        assert (cascade.units[-1].source.size, cascade.predict(data.table).right.sum()) == (60, 78)
+        assert cascade.seen.among(data.table).tolist() == (~data.held_mask).tolist()
+        assert cascade.seen.among(without(copied(ZOO, np.arange(101)[::-1]), 0, 3))[41:].all()
