@@ -11,6 +11,7 @@ from app.training import BATCH_SECONDS, CASCADE_FACTOR, SPEEDS
 from model.progress import Progress
 from model.project.run import Run
 from model.project.study import CascadeStudy, Frame, Study
+from model.project.thinning import thinned
 from views.frames import FramePainter
 from views.race import RaceDialog
 from views.widgets.canvas import Message, Picture
@@ -75,7 +76,7 @@ class Race:
 
     def _land(self, legs: list[_Leg]) -> None:
         for frames, (batch, _) in zip(self.frames, legs, strict=True):
-            frames.extend(batch)
+            frames[:] = thinned((*frames, *batch))
         if not self._drawn or any(batch for batch, _ in legs):
             self._drawn = True
             self.dialog.show_runs(self.frames, [picture for _, picture in legs])

@@ -14,6 +14,7 @@ from model.project import study_edits
 from model.project.project import Project
 from model.project.run import Run, is_change
 from model.project.study import CascadeStudy, Frame, Study
+from model.project.thinning import Frames, thinned
 
 SPEEDS = (1, 2, 4, 8, 15, 30, 60, 150, 400, float("inf"))  # epochs a second
 CASCADE_FACTOR = 5  # A cascade's epochs change less.
@@ -131,14 +132,14 @@ class Runner(QObject):
         session, project = self.session, self.session.project
         study = project.studies[id_]
 
-        def work(progress: Progress) -> list[Frame[Any]]:
-            run, frames = Run(project, study), list[Frame[Any]]()
-            while batch := run.advance(frames[-1] if frames else study.last, SPEEDS[-1], BATCH_SECONDS, None, progress):
+        def work(progress: Progress) -> Frames:
+            run, frames = Run(project, study), tuple[Frame[Any], ...]([study.last])
+            while batch := run.advance(frames[-1], SPEEDS[-1], BATCH_SECONDS, None, progress):
                 progress(0)
-                frames += batch
-            return frames
+                frames = thinned((*frames, *batch))
+            return frames[1:]
 
-        def land(frames: list[Frame[Any]]) -> None:
+        def land(frames: Frames) -> None:
             if id_ in session.project.studies and session.project.studies[id_].last is study.last:
                 session.apply(f"Train {study.name}", lambda now: study_edits.extend(now, id_, frames), rewind=False)
             session.changed.emit()

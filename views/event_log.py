@@ -42,9 +42,12 @@ class EventLog(Prose):
     def show_events(self, entries: Sequence[Entry], frame: int) -> None:
         """Newest first, up to the frame on show."""
         past = [index for index, entry in enumerate(entries) if entry[0] <= frame]
-        newest = entries[past[-1]][0] if past else -1
-        if not any(event is self._open and at == newest for at, _, event in entries):
+        newest = entries[past[-1]][:2] if past else (-1, -1)
+        opened = next((i for i in past if entries[i][2] is self._open and entries[i][0] == newest[0]), None)
+        if opened is None:
             self._open = None
+        elif entries[opened][:2] != newest:  # Its own frame was thinned out, and a later one is on show.
+            past, newest = past[: opened + 1], entries[opened][:2]
         key = (len(entries), entries[-1][2] if entries else None, newest, self._open, theme.colours)
         if key == self._shown:
             return
@@ -52,11 +55,12 @@ class EventLog(Prose):
         html, top = [], min(len(past) + MOST_SHOWN // 3, len(entries))
         for index in range(top - 1, max(top - MOST_SHOWN, 0) - 1, -1):
             at, epoch, event = entries[index]
-            colour = colours.muted if at > frame or (event.kind == Kind.PHASE and at != newest) else colours.ink
+            now = (at, epoch) == newest
+            colour = colours.muted if at > frame or (event.kind == Kind.PHASE and not now) else colours.ink
             anchor = '<a name="now"></a>' * bool(past and index == past[-1])
             when = f'<span style="color: {colours.accent}">Epoch {epoch}</span>'
             html.append(f'<p style="margin: 0 0 6px 0">{anchor}{when} {link(str(index), event.text, colour)}')
-            if event is self._open or (at == newest and self._open is None):
+            if event is self._open or (now and self._open is None):
                 html += [
                     f'<br><span style="color: {colours.muted}">{escape(line)}</span>' for line in event_details(event)
                 ]

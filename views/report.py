@@ -67,7 +67,7 @@ def _before_training(study: RuleStudy) -> RuleStudy:
 
 
 def _changes(study: RuleStudy, reviewed: Iterable[Reviewed]) -> str:
-    events = (event for index, event in study.events() if index and event.kind == Kind.EDITED)
+    events = (event for index, _, event in study.events() if index and event.kind == Kind.EDITED)
     by_hand = {rule: event.text for event in events for rule in event.rules}
     rows = [
         (
@@ -87,10 +87,7 @@ def revision_report(study: RuleStudy, dataset: Dataset, held: Table, progress: P
     revised, expert = study.engine, Engine.of(study.frames[0].state.model.base, dataset.training)
     reviewed = review_changes(expert.base, revised, study.frames, dataset.training, progress)
     svg = picture_bytes(still_picture(revised, expert.network), ".svg").decode()
-    events = [
-        (study.frames[index].state.epoch, " ".join([event.text, *event_details(event)]))
-        for index, event in study.events()
-    ]
+    events = [(epoch, " ".join([event.text, *event_details(event)])) for _, epoch, event in study.events()]
     how = f"the file {dataset.test.name}" if dataset.test else f"{percent(split.share)}, with split seed {split.seed}"
     settings = [
         (
@@ -101,7 +98,7 @@ def revision_report(study: RuleStudy, dataset: Dataset, held: Table, progress: P
         ("held out", how + f", keeping together: {split.group}" * bool(split.group)),
         *((name.replace("_", " "), value) for name, value in asdict(study.settings).items()),
     ]
-    edited = any(event.kind == Kind.EDITED and index for index, event in study.events())
+    edited = any(event.kind == Kind.EDITED and index for index, _, event in study.events())
     again = (
         "Revising the first rules below with these settings"
         + ", and making the edits in the log at their epochs," * edited

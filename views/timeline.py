@@ -144,7 +144,7 @@ class Timeline(QWidget):
             self._frames = frames
             self._rows[known:] = [(f.state.epoch, f.training, f.held_out, f.state.error) for f in frames[known:]]
             self._events = self._events * bool(known) + [
-                (f.state.epoch, e.kind) for f in frames[known:] for e in f.state.events if e.kind in _MARKS
+                (epoch, e.kind) for f in frames[known:] for epoch, e in f.story if e.kind in _MARKS
             ]
             self._draw()
         for plot in (self.accuracy, self.error):

@@ -12,7 +12,7 @@ from model.cascade.inspect import own_response, wiring_lines
 from model.cascade.network import Cascade, Source
 from model.cascade.prototypes import Prototypes
 from model.cascade.rule_source import RuleSource
-from model.project.contests import contests
+from model.project.contests import ToldContest, contests
 from model.project.study import CascadeStudy
 from model.words import count
 from views.cascade.picture import CascadePicture, Live, live_state
@@ -152,7 +152,9 @@ class ContestsPanel(Panel[ContestsTab]):
 
     def refresh(self) -> None:
         found, tab = contests(self.session.frames), self.widget
-        tab.show_contests([f"{index + 1}: {each.winner_name}" for index, each in enumerate(found)])
+        tab.show_contests(
+            [f"{number}: {each.winner_name}" + ", dropped" * bool(each.dropped) for number, each in enumerate(found, 1)]
+        )
         if not found:
             if self.session.project.cascade_study(self.session.current).settings.rules is not None:
                 text = "A KBANN network has its units from the rules, so it holds no contests."
@@ -164,10 +166,13 @@ class ContestsPanel(Panel[ContestsTab]):
             tab.outcome.setText("")
             return
         contest = found[tab.contests.currentRow()]
+        tab.outcome.setText(contest.outcome())
+        if isinstance(contest, ToldContest):
+            tab.canvas.show_picture(Message("In so long a run, this contest's outcome is kept, but not its curves."))
+            return
         epochs, scores = contest.scores()
         at_once = len(epochs) == 1  # There is no curve to draw, so the scores stand side by side.
         across, groups = (0 * epochs, [f"{epochs[0]:,.0f}"]) if at_once else (epochs, [])
         series = [Series(name, across, scores[:, i], bold=i == contest.winner) for i, name in enumerate(contest.names)]
         title = f"Contest {tab.contests.currentRow() + 1}"
         tab.canvas.show_picture(Chart(title, "epoch", contest.measure, series, groups, height=400))
-        tab.outcome.setText(contest.outcome())

@@ -4,7 +4,7 @@ from app.panels.panel import Panel
 from app.session import Session
 from model.events import Event
 from model.project.study import approximates
-from views.event_log import Entry, EventLog
+from views.event_log import EventLog
 from views.selection import Item
 from views.timeline import Timeline
 
@@ -33,5 +33,4 @@ class EventPanel(Panel[EventLog]):
     def refresh(self) -> None:
         study = self.session.study
         assert study is not None
-        entries: list[Entry] = [(index, study.frames[index].state.epoch, event) for index, event in study.events()]
-        self.widget.show_events(entries, len(self.session.frames) - 1)
+        self.widget.show_events(list(study.events()), len(self.session.frames) - 1)

@@ -33,7 +33,7 @@ def selection_facts(frames: Sequence[Frame[Any]], kind: str, key: str) -> dict[s
 def study_facts(project: Project, id_: str, frames: Sequence[Frame[Any]]) -> dict[str, float | str]:
     study, first, last = project.studies[id_], frames[0], frames[-1]
     dataset = project.data_of(study)
-    events = [event for frame in frames for event in frame.state.events]
+    events = [event for frame in frames for _, event in frame.story]
     facts: dict[str, float | str] = {
         "model": study.name,
         "epoch": last.state.epoch,

@@ -33,7 +33,7 @@ def rule_history(frames: Frames, rule_id: str) -> RuleHistory:
         engine, epoch = frame.state.model, frame.state.epoch
         index = engine.network.rule_index.get(rule_id)
         cfs.append((epoch, float("nan") if index is None else float(engine.cf[index])))
-        events += [(epoch, event) for event in frame.state.events if rule_id in event.rules]
+        events += [(when, event) for when, event in frame.story if rule_id in event.rules]
     if rule_id in frames[0].state.model.network.rule_index:
         origin = "In the rules from the start."
     else:
@@ -87,7 +87,7 @@ def review_changes(
     reasons = {
         (rule, event.kind): event
         for frame in frames
-        for event in frame.state.events
+        for _, event in frame.story
         if event.structural
         for rule in event.rules
     }

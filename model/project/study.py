@@ -36,6 +36,13 @@ class Frame(Generic[State]):
     training: float = NAN
     held_out: float = NAN
     prior: Prior | None = None  # of a rule base
+    earlier: tuple[tuple[int, Event], ...] = ()  # with their epochs: the events of frames thinned out just before it
+
+    @property
+    def story(self) -> tuple[tuple[int, Event], ...]:
+        """Each event since the frame before, with its epoch."""
+        events = self.state.events
+        return (*self.earlier, *((self.state.epoch, event) for event in events)) if events else self.earlier
 
 
 @dataclass(frozen=True)
@@ -67,9 +74,9 @@ class _Study(Generic[State]):
     def last(self) -> Frame[State]:
         return self.frames[-1]
 
-    def events(self) -> Iterator[tuple[int, Event]]:
-        """Each event with the index of its frame."""
-        return ((index, event) for index, frame in enumerate(self.frames) for event in frame.state.events)
+    def events(self) -> Iterator[tuple[int, int, Event]]:
+        """Each event, after the index of its frame and its epoch."""
+        return ((index, *dated) for index, frame in enumerate(self.frames) for dated in frame.story)
 
 
 @dataclass(frozen=True, eq=False)

@@ -65,7 +65,7 @@ def deleting_and_adding(driver: Driver) -> Iterator[None]:
     yield press(driver, "Next change")
     assert text(driver).startswith(RIGHT)
     yield press(driver, "Next change")
-    kinds = [event.kind for _, event in driver.session.study.events()]
+    kinds = [event.kind for *_, event in driver.session.study.events()]
     yield driver.follow(driver.bench.events.widget, str(kinds.index(Kind.ADDED)))
     yield press(driver, "Run")
     yield driver.tab("Changes")

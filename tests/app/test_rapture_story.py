@@ -20,7 +20,7 @@ def zoo(driver: Driver) -> Driver:
 
 
 def kinds(driver: Driver) -> list[Kind]:
-    return [event.kind for _, event in driver.session.study.events()]
+    return [event.kind for *_, event in driver.session.study.events()]
 
 
 def look_at_epoch(driver: Driver, epoch: int) -> None:
@@ -80,7 +80,7 @@ def test_a_run_goes_on_from_an_edit(zoo: Driver) -> None:
     zoo.press("Run")
     zoo.until(lambda: zoo.session.frame.state.epoch >= 1)
     zoo.fill(zoo.find(QLineEdit, within=canvas), "0.99\n")
-    edited = next(index for index, event in zoo.session.study.events() if event.kind == Kind.EDITED)
+    edited = next(index for index, _, event in zoo.session.study.events() if event.kind == Kind.EDITED)
     zoo.until(lambda: len(zoo.session.frames) > edited + 1)
     zoo.press("Pause")
     assert not zoo.bench.runner.running
@@ -123,7 +123,7 @@ def test_rewinding_only_looks_and_going_on_keeps_the_old_run(zoo: Driver) -> Non
 def test_an_event_leads_back_to_its_rule_and_gives_its_reasons(zoo: Driver) -> None:
     zoo.run()
     index = kinds(zoo).index(Kind.ADDED)
-    frame, event = list(zoo.session.study.events())[index]
+    frame, _, event = list(zoo.session.study.events())[index]
     zoo.follow(zoo.bench.events.widget, str(index))
     assert (zoo.session.past, zoo.session.selected) == (frame, Item("rule", event.rules[0]))
     assert all(words in zoo.bench.events.widget.toPlainText() for words in ("Information gain", "Runners-up", "Cases:"))
