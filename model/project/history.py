@@ -1,6 +1,6 @@
 """What a study's history says about one rule, one edit or one change."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -74,10 +74,23 @@ class Reviewed:
     effect: int | None  # how many more training cases are right with it than without
 
 
-def common_scale(frames: Frames) -> float:
-    """The share of the expert's CFs that training began from. It is below 1 where they saturated."""
-    first = next((frame.state for frame in frames if frame.state.descent), None)
-    return first.descent.tuning.scale if first and first.descent and not first.epoch else 1.0
+def common_scale(frames: Frames, old: RuleBase, new: RuleBase) -> float:
+    """The share of the `old` CFs at which the `new` ones stand. It is below 1 where training scaled them all down.
+
+    Accepting or rejecting everything ends that, so it is the nearest of 1 and the scales that training chose.
+    """
+    scales = {1.0, *(frame.state.descent.tuning.scale for frame in frames if frame.state.descent)}
+    pairs = [(old.by_id[rule.id].cf, rule.cf) for rule in new.rules if rule.id in old.by_id] if len(scales) > 1 else []
+    return min(sorted(scales, reverse=True), key=lambda scale: sum(abs(now - scale * was) for was, now in pairs))
+
+
+def to_take_back(change: Change, scale: float) -> Change:
+    """What rejecting undoes: all but the scaling, and that too once a first rejection has locked the rule."""
+    scaled, before, after = change.at_scale(scale), change.before, change.after
+    only_scaled = scale < 1 and scaled is change
+    if only_scaled and before and after and not after.locked:
+        return Change(replace(before, cf=after.cf), after)
+    return scaled
 
 
 def review_changes(
@@ -92,7 +105,7 @@ def review_changes(
         for rule in event.rules
     }
     effects = Effects(new, training) if training is not None else None
-    found, reviewed, scale = changes(old, new.base), dict[str, Reviewed](), common_scale(frames)
+    found, reviewed, scale = changes(old, new.base), dict[str, Reviewed](), common_scale(frames, old, new.base)
     for change in sorted(found, key=lambda change: change.rule.conclusion.key):
         progress(len(reviewed) / len(found))
         event = reasons.get(
@@ -105,7 +118,7 @@ def review_changes(
         else:
             reason = "The versions differ."
         try:
-            effect = effects.of_change(change.at_scale(scale), old) if effects else None
+            effect = effects.of_change(to_take_back(change, scale), old) if effects else None
         except ValueError:  # The old rule does not fit these cases.
             effect = None
         reviewed[change.rule.id] = Reviewed(change, reason, effect)

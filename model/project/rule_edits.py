@@ -21,7 +21,7 @@ from ..rules.record import split_record
 from ..rules.soften import soften
 from ..rules.syntax import Premise, Rule, RuleBase, Term, ids_after
 from ..words import brief, count, percent
-from .history import common_scale
+from .history import common_scale, to_take_back
 from .project import Project
 from .run import Run
 from .study import NAN, Draft, Frame, Prior, RuleStudy
@@ -185,6 +185,36 @@ def _named(chosen: list[Change]) -> str:
     return f"the {noun} “{print_link(chosen[0].rule)}”"
 
 
+def _unscaled(base: RuleBase, scale: float, expert: RuleBase) -> RuleBase:
+    """`base` at the expert's scale, as far as CFs reach. A CF that was only scaled, or left alone, is the expert's."""
+
+    def cf(rule: Rule) -> float:
+        own = expert.by_id.get(rule.id)
+        if own and rule.cf in (own.cf, round(own.cf * scale, 4)):
+            return own.cf
+        return rule.cf if rule.locked else min(max(round(rule.cf / scale, 4), -1.0), 1.0)
+
+    return base if scale == 1 else base.replacing({rule.id: replace(rule, cf=cf(rule)) for rule in base.rules})
+
+
+def _check_reach(chosen: list[Change], scale: float) -> None:
+    """A CF of the expert's may stop a little short at the limit. A new rule must not become a certainty so."""
+    for change in chosen:
+        rule, most = change.after, 1.25 if change.before else 1
+        moved = rule and not (rule.locked or (change.before and change.before.cf == rule.cf))
+        if rule and moved and abs(rule.cf) > most * scale:
+            raise InputError(
+                f"The revised CFs stand at {percent(scale)} of yours, so “{print_link(rule)}” would need a CF of "
+                f"{brief(rule.cf / scale)} among your own. Only Accept all, which takes the scaling too, can keep it."
+            )
+
+
+def _at_own_scale(taken: list[Change], scale: float) -> str:
+    cf = taken[0].rule.cf
+    what = f"{brief(cf, 3)}{', the limit of a CF' * (abs(cf) == 1)}" if len(taken) == 1 else "them at your own scale"
+    return f"Your rules get {what}, because the revised ones stand at {percent(scale)} of yours."
+
+
 def review(project: Project, id_: str, rule_ids: Iterable[str], *, accept: bool) -> Project:
     """Accepting makes a change the expert's own. Rejecting takes it back, and bars training from making it again."""
     study, wanted = project.rule_study(id_), set(rule_ids)
@@ -195,11 +225,17 @@ def review(project: Project, id_: str, rule_ids: Iterable[str], *, accept: bool)
         return project
     text = f"You {'accepted' if accept else 'rejected'} {_named(chosen)}."
     event = Event(Kind.EDITED, text, rules=tuple(change.rule.id for change in chosen))
+    # Unless the scaling itself is under review, a CF that crosses between the two versions changes its scale.
+    partly = any(each.before and each.after and each.rule.id not in wanted for each in found)
+    scale = common_scale(study.frames, expert, base) if partly else 1
     if accept:
-        return go_on(project, id_, base, Prior(apply_changes(expert, chosen, base), study.last.state.seen), event)
-    # At its own CF, one rule would outweigh all the scaled ones.
-    scale = common_scale(study.frames) if any(each.before and each.rule.id not in wanted for each in found) else 1
-    undone = [change.at_scale(scale) for change in chosen]
+        _check_reach(chosen, scale)
+        unscaled = _unscaled(base, scale, expert)
+        taken = [Change(change.before, change.after and unscaled.by_id[change.rule.id]) for change in chosen]
+        if taken != chosen:
+            event = replace(event, detail=_at_own_scale(taken, scale))
+        return go_on(project, id_, base, Prior(apply_changes(expert, taken, unscaled), study.last.state.seen), event)
+    undone = [to_take_back(change, scale) for change in chosen]
     if undone != chosen:
         event = replace(
             event, detail=f"It stays at {percent(scale)} of your CF, like the rest. Reject again for your own."

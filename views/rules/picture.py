@@ -27,6 +27,7 @@ _FILED_AT_ONCE = 20  # links, which are long in a file. Qt holds the interpreter
 MOST_NAMED = 200  # nodes on screen whose names are barely legible
 FEW_LINKS = 45  # Up to this many, every link shows its CF.
 FEW_CHANGES = 15  # Up to this many added or changed rules stand out from the rest.
+MANY_CFS = 12  # Fewer are never magnified, or setting one would change the look of the rest.
 SECONDS = 0.9  # that a link takes to grow in or fade out
 CENTRE = Qt.AlignmentFlag.AlignHCenter
 _blend = lru_cache(256)(blend)  # Most nodes share a few colours.
@@ -57,7 +58,15 @@ def _pen(colour: QColor, width: float, *, negative: bool = False, ghost: bool = 
 
 
 def _width(cf: float) -> float:
-    return (0.7 + 5 * abs(cf)) * (1.35 if theme.large else 1)
+    return (0.7 + 5 * min(abs(cf), 1.3)) * (1.35 if theme.large else 1)
+
+
+def _magnification(cfs: Floats) -> int:
+    """Of the widths, where nearly all of many CFs are small. It comes in gradually, so that nothing jumps."""
+    sizes = np.sort(np.abs(cfs[np.abs(cfs) > 0]))
+    if len(sizes) < MANY_CFS:
+        return 1
+    return round(float(np.interp(sizes[int(0.8 * len(sizes))], (0.05, 0.1, 0.2), (12, 7, 1))))
 
 
 class RulePicture(Picture):
@@ -96,6 +105,16 @@ class RulePicture(Picture):
             return self.diagram.lineage(link.source.node, link.target.node)
         return None
 
+    @cached_property
+    def magnified(self) -> int:
+        return _magnification(self._cf)
+
+    @cached_property
+    def _magnified_before(self) -> int:
+        """Earlier CFs that were all scaled down have their own, so that the widths compare."""
+        before = _magnification(np.array(list(self.marks.before.values())))
+        return before if len(self.marks.before) >= max(MANY_CFS, len(self._cf) / 2) else self.magnified
+
     @property
     def _few_changed(self) -> bool:
         return 0 < len(self.marks.changed) <= FEW_CHANGES
@@ -131,7 +150,8 @@ class RulePicture(Picture):
         """A drag of the selected rule's CF leaves it the same."""
         if self.marks.values is not None:
             return None
-        return self.diagram, self.selected, self.hovered, vars(self.marks), self.cfs[~self._chosen].tobytes()
+        others = self.cfs[~self._chosen].tobytes()
+        return self.diagram, self.selected, self.hovered, vars(self.marks), others, self.magnified
 
     def _in_view(self, visible: QRectF) -> tuple[np.ndarray, np.ndarray]:
         """The links in view, and those of them that are painted one by one."""
@@ -177,7 +197,8 @@ class RulePicture(Picture):
 
     def _paint_batches(self, painter: QPainter, in_view: np.ndarray) -> None:
         colours, lines = theme.colours, self.diagram.lines
-        level = np.nan_to_num(np.copysign(1 + np.ceil(np.abs(self.cfs) * 4) * self.strong, self.cfs))
+        sizes = np.minimum(np.abs(self.cfs) * self.magnified, 1)
+        level = np.nan_to_num(np.copysign(1 + np.ceil(sizes * 4) * self.strong, self.cfs))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         for each in sorted(np.unique(level[in_view]).tolist(), key=abs):
             colour = blend(
@@ -205,7 +226,7 @@ class RulePicture(Picture):
         return min(share, 1)
 
     def _paint_link(self, painter: QPainter, index: int) -> None:
-        link, cf, colours = self.diagram.links[index], float(self.cfs[index]), theme.colours
+        link, cf, colours = self.diagram.links[index], float(self.cfs[index]) * self.magnified, theme.colours
         progress, path = self._progress(link), link.line_path if self.straight else link.path
         item = link.rule and Item("rule", link.rule.id)
         if item and item in (self.selected, self.hovered):
@@ -228,9 +249,8 @@ class RulePicture(Picture):
                 path = path.trimmed(0, progress)
                 painter.strokePath(path, QPen(faded(colours.accent, 0.7 * (1 - progress**3)), 7))
             if link.rule.id in self.marks.before:
-                painter.strokePath(
-                    path, QPen(faded(colours.muted, 0.35 * opacity), _width(self.marks.before[link.rule.id]))
-                )
+                before = self.marks.before[link.rule.id] * self._magnified_before
+                painter.strokePath(path, QPen(faded(colours.muted, 0.35 * opacity), _width(before)))
             painter.strokePath(path, _pen(faded(theme.sign(cf), opacity), _width(cf), negative=cf < 0))
 
     def _paint_box(self, painter: QPainter, box: Box) -> None:
@@ -372,7 +392,7 @@ class RulePicture(Picture):
         write(
             painter,
             QRectF(x, y - 8, self.legend.right() - x, 16),
-            self.marks.caption,
+            " · ".join(filter(None, [self.marks.caption, f"widths ×{self.magnified}" * (self.magnified > 1)])),
             11,
             colours.muted,
             Qt.AlignmentFlag.AlignRight,

@@ -7,6 +7,7 @@ import pytest
 
 from model.data.frames import table_from_frame
 from model.data.table import Column
+from model.errors import InputError
 from model.method import Method
 from model.project import rule_edits, study_edits
 from model.project.dataset import Dataset
@@ -80,7 +81,9 @@ def test_held_out_cases_do_not_influence_training(method: Method) -> None:
     assert one.engine.base == two.engine.base
 
 
-def test_a_rejection_keeps_the_common_scale_until_it_is_repeated() -> None:
+@pytest.fixture(scope="module")
+def scaled() -> Project:
+    """Rules that saturate, after training."""
     rng = np.random.default_rng(0)
     signs, numbers = rng.choice([-1, 1], (2, 24)), rng.random((120, 24)) < 0.6
     table = table_from_frame(numbers, Column("class", (numbers @ signs.T).argmax(axis=1), ("p", "q")))
@@ -90,8 +93,13 @@ def test_a_rejection_keeps_the_common_scale_until_it_is_repeated() -> None:
         project, "Generated", base, data, RaptureSettings(method=Method.REGULARIZED)
     )
     assert id_ == ZOO
-    study = (project := trained(project)).rule_study(id_)
-    scale, first = common_scale(study.frames), learned(project)[-1]
+    return trained(project)
+
+
+def test_a_rejection_keeps_the_common_scale_until_it_is_repeated(scaled: Project) -> None:
+    project, id_ = scaled, ZOO
+    base = (study := project.rule_study(id_)).prior.base
+    scale, first = common_scale(study.frames, base, study.engine.base), learned(project)[-1]
     assert scale < 0.2
     assert review_changes(base, study.engine, study.frames, None)[-1].reason.startswith("Scaled to")
     everything = rule_edits.review(project, id_, [change.rule.id for change in learned(project)], accept=False)
@@ -99,3 +107,27 @@ def test_a_rejection_keeps_the_common_scale_until_it_is_repeated() -> None:
     for share in (scale, 1):
         project = rule_edits.review(project, id_, [first.rule.id], accept=False)
         assert project.rule_study(id_).engine.base.by_id[first.rule.id].cf == pytest.approx(share * first.before.cf)
+
+
+def test_one_accepted_change_joins_the_experts_rules_at_their_scale(scaled: Project) -> None:
+    study = scaled.rule_study(ZOO)
+    expert, scale = study.prior.base, common_scale(study.frames, study.prior.base, study.engine.base)
+    weakened = min((each for each in learned(scaled) if each.before and each.after), key=lambda each: abs(each.rule.cf))
+    accepted = rule_edits.review(scaled, ZOO, [weakened.rule.id], accept=True).rule_study(ZOO)
+    assert accepted.engine.base == study.engine.base
+    (taken,) = changes(expert, accepted.prior.base)
+    assert taken.rule.cf == pytest.approx(weakened.rule.cf / scale, abs=1e-4)
+    reviewed = review_changes(accepted.prior.base, accepted.engine, accepted.frames, scaled.data_of(study).training)
+    assert [each.effect for each in reviewed if each.change.rule.id == taken.rule.id] == [0]
+
+
+def test_a_change_beyond_the_experts_scale_is_accepted_only_with_the_scaling(scaled: Project) -> None:
+    study, added = scaled.rule_study(ZOO), learned(scaled)[0].rule
+    strong = study.engine.base.replacing({added.id: replace(added, cf=0.5)})
+    project = rule_edits.go_on(scaled, ZOO, strong, study.prior)
+    with pytest.raises(InputError, match="Accept all"):
+        rule_edits.review(project, ZOO, [added.id], accept=True)
+    everything = rule_edits.review(project, ZOO, [each.rule.id for each in learned(project)], accept=True)
+    study = everything.rule_study(ZOO)
+    assert study.prior.base.by_id == strong.by_id
+    assert common_scale(study.frames, study.prior.base, study.engine.base) == 1
