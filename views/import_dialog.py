@@ -1,8 +1,10 @@
 """A preview of a table as it will be read, in which the user corrects what was detected."""
 
 import re
+import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
+from html import escape
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QWheelEvent
@@ -39,6 +41,7 @@ from views.widgets.parts import (
 )
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 30, 300
+LINE_LETTERS = 30  # of a column's name
 _ROLES = [(Role.INPUT, "evidence"), (Role.TARGET, "the class"), (Role.LABEL, "case name"), (Role.IGNORED, "ignored")]
 
 
@@ -150,12 +153,21 @@ class ImportDialog(QDialog):
         rows = min(len(table), PREVIEW_ROWS)
         self.preview.setRowCount(3 + rows)
         self.preview.setColumnCount(len(columns))
-        self.preview.setHorizontalHeaderLabels([each.name for each in columns])
+        self._show_names([each.name for each in columns])
         self.preview.setVerticalHeaderLabels(["Use as", "Type", "Missing", *map(str, range(1, rows + 1))])
         self.roles, self._unshown = {}, [(index, each, rows) for index, each in enumerate(columns)]
         self._show_more()
         labels = next((each.present for each in reading.columns if each.role == Role.TARGET and not each.numeric), ())
         self.mapping.show_labels(labels, conclusions, self.options.labels)
+
+    def _show_names(self, names: list[str]) -> None:
+        """A long name takes up to four lines, and widens its column. The tip has one that is longer still."""
+        header = self.preview.horizontalHeader()
+        for index, name in enumerate(names):
+            item = QTableWidgetItem(textwrap.fill(name, LINE_LETTERS, max_lines=4, placeholder="…"))
+            item.setToolTip(f"<p>{escape(name)}</p>")
+            self.preview.setHorizontalHeaderItem(index, item)
+            header.resizeSection(index, max(header.defaultSectionSize(), header.sectionSizeHint(index)))
 
     def _show_more(self) -> None:
         """A screenful at a time, so that a wide table does not stall the window."""

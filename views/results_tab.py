@@ -6,6 +6,7 @@ from html import escape
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from model.project.results import typical_errors
 from model.scoring import Confusion, Predictions, wilson_interval
 from model.words import brief, count, percent
 from views.theme import blend, theme
@@ -64,11 +65,20 @@ def headline(predictions: Predictions, *, interval: bool) -> str:
     )
 
 
+def _errors(predictions: Predictions) -> str:
+    if (errors := typical_errors(predictions)) is None:
+        return ""
+    typical, guessing = (f"{float(f'{each:.3g}'):,.12g}" for each in errors)
+    key = f"That is the mean absolute error. Always answering these cases' average would be off by {guessing}."
+    text = f"An answer is typically off by {typical}, in the units of “{predictions.classes[0]}”."
+    return paragraph(text, bold=True) + paragraph(key, theme.colours.muted, above=6)
+
+
 def results_html(title: str, predictions: Predictions | None, notes: Sequence[str], *, interval: bool) -> str:
     html = paragraph(title, theme.colours.muted, above=0)
     if predictions is not None and len(predictions.table):
         html += paragraph(headline(predictions, interval=interval), bold=True)
-        html += _matrix(predictions.confusion()) if predictions.choice is not None else ""
+        html += _matrix(predictions.confusion()) if predictions.choice is not None else _errors(predictions)
     return html + "".join(paragraph(note, above=8) for note in notes)
 
 

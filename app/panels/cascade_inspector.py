@@ -119,9 +119,7 @@ class CascadeInspectorPanel(Panel[CascadeInspector]):
         lines = self._without(cascade, index) if outermost else []
         names = cascade.row_names()[: unit.first]
         if unit.source is None:
-            regions = (
-                [Regions("What it responds to", view.response(plane, view.path, unit), unit=True)] if plane else []
-            )
+            regions = [Regions("What it responds to", view.response(view.path, unit), unit=True)] if plane else []
             self._show(
                 f"Unit {index + 1}, a sigmoid",
                 lines,
@@ -158,7 +156,7 @@ class CascadeInspectorPanel(Panel[CascadeInspector]):
         self._show(
             study.name,
             lines,
-            [self.view.regions(plane, f"{what}, with the training cases")] if plane and plane.graded else [],
+            [self.view.regions(f"{what}, with the training cases")] if plane and plane.graded else [],
             None,
             page.sources if grows else None,
             page.settings,

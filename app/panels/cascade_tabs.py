@@ -8,7 +8,7 @@ from PySide6.QtGui import QShortcut
 
 from app.panels.cascade_view import CascadeView
 from app.panels.panel import Panel
-from model.cascade.inspect import own_response, wiring_lines
+from model.cascade.inspect import wiring_lines
 from model.cascade.network import Cascade, Source
 from model.cascade.prototypes import Prototypes
 from model.cascade.rule_source import RuleSource
@@ -113,13 +113,13 @@ class RegionsPanel(Panel[RegionsTab]):
         view, plane, tab = self.view, self.view.plane, self.widget
         if plane is None:
             limits = "Regions are drawn for a cascade that has cases, and at most 300 inputs and units."
-            tab.show_picture(Message("Getting ready…" if self.session.compiling else limits), refit=True)
+            tab.show_picture(Message("Getting ready…" if view.drawable else limits), refit=True)
             return
         names = [(index, each.name) for index, each in enumerate(plane.inputs)]
         tab.across.offer(names, plane.x)
         tab.up.offer([*names, (None, "(nothing)")], plane.y)
         panels = source_regions(view) or [
-            view.regions(plane, f"Epoch {view.state.epoch:,}, with the training cases. {plane.held_text()}")
+            view.regions(f"Epoch {view.state.epoch:,}, with the training cases. {plane.held_text()}")
         ]
         picture = RegionsPicture(plane, panels)
         tab.show_picture(picture, refit=picture.bounds != tab.picture.bounds)
@@ -133,14 +133,13 @@ def source_regions(view: CascadeView) -> list[Regions]:
         return []
     scale = source.scale if isinstance(source, Cascade) else top.scale if isinstance(source, Prototypes) else None
     classes, (mean, spread) = () if scale else source.outputs, scale or (0, 1)
-    wired = view.response(plane, (), top.units[index])
-    if isinstance(source, Prototypes):
-        return [Regions("The prototypes alone", wired * spread + mean, classes)]
-    own = own_response(top, index, plane)
-    return [
-        Regions(f"{source.name} as it was trained", own * spread + mean, classes),
-        Regions(f"{source.name} as wired in", wired * spread + mean, classes),
-    ]
+    wired = view.response((), top.units[index])
+    shown = (
+        {"The prototypes alone": wired}
+        if isinstance(source, Prototypes)
+        else {f"{source.name} as it was trained": view.responses.own(top, source), f"{source.name} as wired in": wired}
+    )
+    return [Regions(title, each * spread + mean, classes, quantity=source.outputs[0]) for title, each in shown.items()]
 
 
 class ContestsPanel(Panel[ContestsTab]):

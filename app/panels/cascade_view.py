@@ -1,8 +1,7 @@
 """What the cascade's panels share: which source is open, and the plane that regions are drawn over."""
 
+from dataclasses import replace
 from functools import lru_cache
-from itertools import takewhile
-from operator import is_
 
 import numpy as np
 from PySide6.QtGui import QImage
@@ -13,13 +12,14 @@ from model.cascade.inputs import encode
 from model.cascade.inspect import Path, Plane, along, inputs_within
 from model.cascade.network import Cascade, Source, Unit
 from model.cascade.prototypes import Prototypes
+from model.cascade.responses import Responses
 from model.cascade.trainer import CascadeState
 from model.errors import InputError
+from model.project.dataset import Dataset
 from views.cascade.regions import Panel, response_image
 from views.theme import Colours, theme
 
 MOST_CELLS = 6_000_000  # of a plane's activations; past this, no regions are drawn
-_Rows = tuple[tuple[Unit, ...], tuple[Unit, ...], Floats]  # the units around a cascade, its own, and their outputs
 
 
 class CascadeView:
@@ -28,8 +28,8 @@ class CascadeView:
         self.axes: tuple[int, int | None] | None = None  # the user's choice
         self._path: Path = ()
         self._study = ""
-        self._plane: tuple[object, Plane] | None = None
-        self._known: dict[Path, _Rows] = {}
+        self._wanted: tuple[object, Responses] | None = None
+        self._shown: Responses | None = None
         self._thumbnail = lru_cache(maxsize=400)(self._compute_thumbnail)  # more than a plane is drawn for
         session.changed.connect(self._follow)
 
@@ -39,8 +39,7 @@ class CascadeView:
             self._forget()
 
     def _forget(self) -> None:
-        self._plane = None
-        self._known.clear()
+        self._wanted = self._shown = None
         self._thumbnail.cache_clear()
 
     @property
@@ -80,10 +79,13 @@ class CascadeView:
             return None
 
     @property
-    def plane(self) -> Plane | None:
-        dataset, shape = self.session.dataset, self.state.shape
-        if dataset is None or np.isnan(self.session.frame.training) or shape.weights.shape[1] * 20_000 > MOST_CELLS:
-            return None
+    def drawable(self) -> bool:
+        """Whether there is a plane, or soon will be."""
+        fits = self.session.dataset is not None and not np.isnan(self.session.frame.training)
+        return fits and self.state.shape.weights.shape[1] * 20_000 <= MOST_CELLS
+
+    def _wanted_responses(self, dataset: Dataset) -> Responses:
+        shape = self.state.shape
         last = shape.units[-1].source if shape.units else None
         order = list(range(len(shape.inputs)))
         if isinstance(last, Prototypes) and len(last.inputs) == len(order) > 2:
@@ -96,10 +98,29 @@ class CascadeView:
         )
         case = self.session.case.table if self.session.case else None
         key = (id(shape.inputs), x, y, dataset, case)
-        if self._plane is None or self._plane[0] != key:
+        if self._wanted is None or self._wanted[0] != key:
+            self._wanted = key, Responses(Plane(shape.inputs, x or 0, y, dataset.training, case))
+        wanted = self._wanted[1]
+        if not wanted.quick(shape, path := self.path):
+            scope = (wanted.plane, shape.units, path)
+            if done := self.session.jobs.measure("regions", scope, True, lambda _: wanted.completed(shape, path)):
+                self._wanted = key, replace(done)
+        return self._wanted[1]
+
+    @property
+    def plane(self) -> Plane | None:
+        """While a job works out the prototypes over another plane, the last one stays."""
+        dataset, shape = self.session.dataset, self.state.shape
+        if dataset is None or not self.drawable:
             self._forget()
-            self._plane = key, Plane(shape.inputs, x or 0, y, dataset.training, case)
-        return self._plane[1] if self._compiled(self._plane[1]) else None
+            return None
+        for each in (self._wanted_responses(dataset), self._shown):
+            if each and each.plane.inputs is shape.inputs and each.quick(shape, self.path):
+                if self._shown and self._shown.plane is not each.plane:
+                    self._thumbnail.cache_clear()
+                self._shown = each
+                return each.plane if self._compiled(each.plane) else None
+        return None
 
     def _compiled(self, plane: Plane) -> bool:
         """While the compiler is at work, a worker tries the cascade first."""
@@ -109,49 +130,26 @@ class CascadeView:
             jobs.measure("kernels", scope, True, lambda _: shape.forward(next(plane.parts())))
         )
 
-    def _rows(self, plane: Plane, path: Path) -> Floats:
-        """Of the units only, because those of the inputs may be many. A recruit adds just its own."""
-        top = self.state.shape
-        source = along(top, path)[-1]
-        assert isinstance(source, Cascade)
-        first, outer = 1 + len(source.inputs), top.units[: path[0] + 1] if path else ()
-        around, units, known = self._known.get(path, (None, (), np.empty((0, 0), np.float32)))
-        same = sum(takewhile(bool, map(is_, units, source.units))) if around == outer else 0
-        kept = source.units[same - 1].end - first if same else 0
-        if around == outer and same == len(source.units):
-            return known[:kept]
-        stretches, start = [], 0
-        for part in plane.parts():
-            every = np.empty((source.weights.shape[1], part.shape[1]), np.float32)
-            every[0], every[1:first] = 1, inputs_within(top, path, part)
-            if kept:
-                every[first : first + kept] = known[:kept, start : start + part.shape[1]]
-            for unit in source.units[same:]:
-                unit.forward(every)
-            stretches.append(every[first:].copy())
-            start += part.shape[1]
-        self._known = {key: each for key, each in self._known.items() if key in ((), self.path)}
-        self._known[path] = outer, source.units, (rows := np.hstack(stretches))
-        return rows
+    @property
+    def responses(self) -> Responses:
+        """Over the last `plane`."""
+        assert self._shown is not None
+        return self._shown
 
-    def response(self, plane: Plane, path: Path, unit: Unit) -> Floats:
-        """The outputs, over the plane, of a unit of the cascade at `path`. They change only with a recruit."""
-        first = 1 + len(along(self.state.shape, path)[-1].inputs)
-        return self._rows(plane, path)[unit.first - first : unit.end - first]
+    def response(self, path: Path, unit: Unit) -> Floats:
+        return self.responses.of(self.state.shape, path, unit)
 
-    def regions(self, plane: Plane, title: str) -> Panel:
-        shape = self.state.shape
+    def regions(self, title: str) -> Panel:
+        shape, responses = self.state.shape, self.responses
         bias, inputs, units = np.split(self.state.weights, [1, 1 + len(shape.inputs)], axis=1)
-        net = bias + plane.weighted(inputs) + units @ self._rows(plane, ())
-        return Panel(title, net * shape.scale[1] + shape.scale[0]) if shape.scale else Panel(title, net, shape.outputs)
+        net = bias + responses.plane.weighted(inputs) + units @ responses.rows(shape)
+        if shape.scale:
+            return Panel(title, net * shape.scale[1] + shape.scale[0], quantity=shape.outputs[0])
+        return Panel(title, net, shape.outputs)
 
-    def _compute_thumbnail(self, plane: Plane, path: Path, unit: Unit, _colours: Colours) -> QImage:
-        return response_image(self.response(plane, path, unit))
+    def _compute_thumbnail(self, path: Path, unit: Unit, _colours: Colours) -> QImage:
+        return response_image(self.response(path, unit))
 
     def thumbnails(self, cascade: Cascade) -> dict[int, QImage]:
-        plane = self.plane
-        return (
-            {index: self._thumbnail(plane, self.path, unit, theme.colours) for index, unit in enumerate(cascade.units)}
-            if plane
-            else {}
-        )
+        units, path = cascade.units if self.plane else (), self.path
+        return {index: self._thumbnail(path, unit, theme.colours) for index, unit in enumerate(units)}

@@ -11,7 +11,6 @@ from ..data.table import Column, Table
 from ..scoring import r_squared
 from .inputs import Input, encode
 from .network import Cascade, Source
-from .pool import Offer, direct_wiring
 
 Path = tuple[int, ...]  # the indices of the units opened, from the outside in
 GRID = 140
@@ -160,12 +159,3 @@ class Plane:
         if len({each.column for each in self.inputs}) <= 1 + (self.y is not None):
             return ""
         return f"Other inputs as in {self.case.case_name(0)}." if self.case else "Other inputs at their means."
-
-
-def own_response(cascade: Cascade, index: int, plane: Plane) -> Floats:
-    """A source's outputs if each input of the same name were handed on unchanged, and the rest were average."""
-    source = cascade.units[index].source
-    assert source is not None
-    direct = np.nan_to_num(direct_wiring(Offer(source), cascade))
-    bias, weights = direct[:, :1], direct[:, 1 : 1 + len(plane.inputs)]
-    return np.hstack([source.forward(bias + weights @ part)[0] for part in plane.parts()])

@@ -13,6 +13,15 @@ from .project import Project
 from .study import RuleStudy, Study
 
 
+def typical_errors(found: Predictions) -> tuple[float, float] | None:
+    """For a numeric target: the mean absolute error, and that of always answering these cases' mean."""
+    target = found.table.target
+    if found.choice is not None or target is None or not target.known.any():
+        return None
+    actual = target.numbers()[target.known]
+    return float(np.abs(found.scores[0, target.known] - actual).mean()), float(np.abs(actual - actual.mean()).mean())
+
+
 def cross_validate(project: Project, study: Study, folds: int, progress: Progress = unwatched) -> Predictions:
     """Train afresh without each fold, and answer that fold. Cases that the prior knowledge has seen are not scored."""
     dataset = project.datasets[study.data]

@@ -41,7 +41,7 @@ class Frame(Generic[State]):
     @property
     def story(self) -> tuple[tuple[int, Event], ...]:
         """Each event since the frame before, with its epoch."""
-        events = self.state.events
+        events: tuple[Event, ...] = self.state.events
         return (*self.earlier, *((self.state.epoch, event) for event in events)) if events else self.earlier
 
 
@@ -76,7 +76,7 @@ class _Study(Generic[State]):
 
     def events(self) -> Iterator[tuple[int, int, Event]]:
         """Each event, after the index of its frame and its epoch."""
-        return ((index, *dated) for index, frame in enumerate(self.frames) for dated in frame.story)
+        return ((index, epoch, event) for index, frame in enumerate(self.frames) for epoch, event in frame.story)
 
 
 @dataclass(frozen=True, eq=False)

@@ -161,7 +161,7 @@ def test_regions_follow_recruits_rewinding_and_another_run(driver: Driver) -> No
         view, model = driver.bench.view, driver.session.frame.state.model
         fresh = np.hstack([model.rows(part)[0] for part in view.plane.parts()])
         for unit in model.units:
-            assert np.allclose(view.response(view.plane, (), unit), fresh[unit.first : unit.end], atol=1e-5)
+            assert np.allclose(view.response((), unit), fresh[unit.first : unit.end], atol=1e-5)
 
     driver.open_sample("spirals")
     driver.bench.bar.speed.setValue(driver.bench.bar.speed.maximum())

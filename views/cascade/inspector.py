@@ -28,5 +28,5 @@ class CascadeInspector(QWidget):
         form.addRow("Most recruits", self.recruits)
         form.addRow("Seed", self.seed)
         self.settings = folded("Settings", form)
-        parts = (self.title, self.hint, self.text, row(self.open, self.recruit, None), self.sources, self.regions)
-        self.setLayout(column(*parts, self.weights_title, self.weights, self.settings, None, margin=10))
+        parts = (self.title, self.hint, self.text, row(self.open, self.recruit, None), self.settings, self.sources)
+        self.setLayout(column(*parts, self.regions, self.weights_title, self.weights, None, margin=10))

@@ -13,12 +13,14 @@ from views.widgets.canvas import Picture, write
 from views.widgets.chart import ticks
 
 MOST_POINTS = 800
+DEEPEST = 0.7  # of a regression's colours, on which the cases still show
 CENTRE, RIGHT = Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignRight
 
 
 def _image(pixels: np.ndarray) -> QImage:
-    rows = np.ascontiguousarray(pixels, np.uint32).reshape(-1, GRID)
-    return QImage(rows.data, GRID, len(rows), QImage.Format.Format_RGB32).copy()
+    """Of rows, or else of a plane's points."""
+    rows = np.ascontiguousarray(pixels if pixels.ndim > 1 else pixels.reshape(-1, GRID), np.uint32)
+    return QImage(rows.data, rows.shape[1], len(rows), QImage.Format.Format_RGB32).copy()
 
 
 def class_image(choice: Ints, strength: float = 0.3) -> QImage:
@@ -36,6 +38,7 @@ def signed_image(values: Floats) -> QImage:
 
 def response_image(values: Floats) -> QImage:
     """A thumbnail of one sigmoid's value, or of which of a source's outputs is highest."""
+    values = values.reshape(len(values), -1, GRID)[:, ::2, ::2]
     return (
         class_image(values.argmax(axis=0), 0.7)
         if len(values) > 1
@@ -49,11 +52,19 @@ class Panel:
     scores: Floats  # outputs × the plane's points
     classes: tuple[str, ...] = ()  # none for a regression
     unit: bool = False  # a sigmoid's value, from −0.5 to 0.5
+    quantity: str = ""  # what a regression's scores are of
 
 
 def _span(values: Floats) -> tuple[float, float]:
     margin = 0.1 * float(np.nanstd(values)) or 1.0
     return float(np.nanmin(values)) - margin, float(np.nanmax(values)) + margin
+
+
+def _colour_range(values: Floats) -> tuple[float, float]:
+    """Wide enough for its ticks to differ, even where the values hardly do."""
+    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    margin = max((0.001 * max(-low, high) or 1.0) - (high - low), 0) / 2
+    return low - margin, high + margin
 
 
 class RegionsPicture(Picture):
@@ -67,11 +78,11 @@ class RegionsPicture(Picture):
         across = 1.5 if plane.y is None and len(panels) == 1 and legend else 1
         step = QPointF(0, side + 62) if stacked else QPointF(side + 56, 0)
         self.squares = [QRectF(46, 24, side * across, side).translated(step * index) for index in range(len(panels))]
-        self.bounds = QRectF(
-            0, 0, self.squares[-1].right() + (140 if self.classes else 8), self.squares[-1].bottom() + 38
-        )
         self._x, target = plane.extent(plane.x), plane.table.target
         curves = [panel.scores[0] for panel in panels if not (panel.classes or panel.unit)]
+        self.scale = _colour_range(np.concatenate(curves)) if curves and plane.y is not None else None
+        beside = 140 if self.classes else 82 if self.scale else 8
+        self.bounds = QRectF(0, 0, self.squares[-1].right() + beside, self.squares[-1].bottom() + 38)
         if plane.y is not None:
             self._ys, self._y, self._y_name = plane.places[plane.y], plane.extent(plane.y), plane.inputs[plane.y].name
         elif target and target.numeric:
@@ -96,10 +107,8 @@ class RegionsPicture(Picture):
                 painter.drawImage(square, class_image(panel.scores.argmax(axis=0)))
             elif panel.unit:
                 painter.drawImage(square, signed_image(2 * panel.scores[0]))
-            elif self.plane.y is not None:
-                painter.drawImage(
-                    square, signed_image((panel.scores[0] - panel.scores.mean()) / (np.ptp(panel.scores) or 1))
-                )
+            elif self.scale:
+                painter.drawImage(square, signed_image(np.interp(panel.scores[0], self.scale, (-DEEPEST, DEEPEST))))
             self._cases(painter, square, panel)
             if not (panel.classes or panel.unit) and self.plane.y is None:
                 painter.setPen(QPen(QColor(theme.colours.accent), 2.5))
@@ -111,12 +120,29 @@ class RegionsPicture(Picture):
                 )
             painter.restore()
             self._axes(painter, square, panel.title)
+        if self.scale:
+            self._colour_scale(painter, *self.scale)
         for index, name in enumerate(self.classes[:20]):
             at = QPointF(self.squares[-1].right() + 20, 34 + index * 20)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(class_colour(index)))
             painter.drawEllipse(at, 5, 5)
             write(painter, QRectF(at.x() + 10, at.y() - 9, 108, 18), name, 12)
+
+    def _colour_scale(self, painter: QPainter, low: float, high: float) -> None:
+        square = self.squares[-1]
+        bar = QRectF(square.right() + 8, square.top(), 11, square.height())
+        painter.drawImage(bar, signed_image(np.linspace(DEEPEST, -DEEPEST, GRID)[:, None]))
+        painter.setPen(QColor(theme.colours.line))
+        painter.drawRect(bar)
+        for tick in ticks(low, high):
+            y = bar.bottom() - bar.height() * (tick - low) / (high - low)
+            write(painter, QRectF(bar.right() + 3, y - 7, 46, 14), f"{tick:g}", 10, theme.colours.muted)
+        painter.save()
+        painter.translate(bar.right() + 48, bar.bottom())
+        painter.rotate(-90)
+        write(painter, QRectF(0, 0, bar.height(), 14), self.panels[0].quantity, 12, align=CENTRE)
+        painter.restore()
 
     def _cases(self, painter: QPainter, square: QRectF, panel: Panel) -> None:
         table, xs = self.plane.table, self.plane.places[self.plane.x]
