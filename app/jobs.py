@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from app.compiling import between_passes
 from model.errors import InputError
 from model.progress import Cancelled, Progress, unwatched, watched
 
@@ -29,6 +30,7 @@ class Job:
     cancelled: bool = False
     ended: bool = False  # A cancelled job works on until its next checkpoint.
     turn_ends: float = 0.0
+    answered: Event | None = None  # when it last gave way
 
 
 @dataclass(eq=False)
@@ -76,7 +78,10 @@ class Jobs(QObject):
 
     def _work(self, name: str, job: Job, work: Callable[[Progress], object]) -> None:
         try:
-            with watched(lambda _: self._checkpoint(job), quiet=_TURN):
+            with (
+                watched(lambda _: self._checkpoint(job), quiet=_TURN),
+                between_passes(partial(self._give_way_compiling, job)),
+            ):
                 result = [work(partial(self._progress, job))]  # wrapped, or Qt would convert containers
             self._finished.emit(name, job, result.pop, None)
         except Exception as error:  # noqa: BLE001 (raised again on the GUI thread)
@@ -95,9 +100,15 @@ class Jobs(QObject):
     def _give_way(self, job: Job) -> None:
         """On the worker, which would otherwise take the interpreter's lock each time that the GUI thread calls Qt."""
         if not job.cancelled and perf_counter() > job.turn_ends:
-            self._pinged.emit(answered := Event())
-            answered.wait(_MOST_WAIT)
+            job.answered = Event()
+            self._pinged.emit(job.answered)
+            job.answered.wait(_MOST_WAIT)
             job.turn_ends = perf_counter() + _TURN
+
+    def _give_way_compiling(self, job: Job) -> None:
+        """A GUI thread that has not answered may itself be waiting for the compiler."""
+        if job.answered is None or job.answered.is_set():
+            self._give_way(job)
 
     def _answer(self, answered: Event) -> None:
         answered.set()

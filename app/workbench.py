@@ -104,6 +104,8 @@ class Workbench(QObject):
         window.pages.addWidget(self.space)
         window.addToolBar(self.bar)
         yield
+        self.space.ensurePolished()  # or the first study to open would pay for it
+        yield
         self._connect()
         for splitter in self.space.findChildren(QSplitter):
             splitter.restoreState(window.settings.value(f"splitters/{splitter.objectName()}", b""))  # type: ignore[arg-type]
@@ -164,6 +166,7 @@ class Workbench(QObject):
         return self.tabs[self.space.tabs.currentIndex()]
 
     def refresh(self) -> None:
+        self._redraw.stop()
         session, study, stack = self.session, self.session.study, self.session.stack
         name = session.path.stem if session.path else study.name if study else ""
         self.window.setWindowTitle(f"{name}{' (not saved)' * session.modified} – priorbench" if name else "priorbench")

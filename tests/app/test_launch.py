@@ -5,7 +5,9 @@ import subprocess
 import sys
 from threading import Event
 
+import numba
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
 from app.launch import report_errors
@@ -81,3 +83,13 @@ def test_a_run_that_waits_for_the_compiler_says_so(driver, monkeypatch):
     assert task.text() == "Compiling for first use…"
     compiled.set()
     driver.until(lambda: driver.session.frame.state.epoch and not task.text())
+
+
+def test_the_compiler_waits_for_a_busy_window_but_only_once(driver, monkeypatch):
+    monkeypatch.setattr("app.jobs._TURN", 0)
+    monkeypatch.setattr("app.jobs._MOST_WAIT", 0.05)
+    jobs, compiled, pings = driver.session.jobs, Event(), []
+    jobs._pinged.connect(pings.append, Qt.ConnectionType.DirectConnection)
+    jobs.run("compiling", lambda _: numba.njit(lambda: 1)() and compiled.set())
+    assert compiled.wait(60)
+    assert len(pings) == 1

@@ -155,8 +155,10 @@ class RegionsPicture(Picture):
             painter.setPen(
                 QPen(QColor(class_colour(code) if code >= 0 else theme.colours.muted), size, c=Qt.PenCapStyle.RoundCap)
             )
-            painter.drawPoints(
-                [self._point(square, xs[row], self._ys[row]) for row in rows[truth[rows] == code].tolist()]
+            own = rows[truth[rows] == code]
+            painter.drawPointsNp(
+                square.left() + square.width() * (xs[own] - self._x[0]) / (self._x[1] - self._x[0]),
+                square.bottom() - square.height() * (self._ys[own] - self._y[0]) / (self._y[1] - self._y[0]),
             )
         if self.plane.case and self.plane.y is not None:
             x, y = (float(self.plane.inputs[axis].read(self.plane.case)[0]) for axis in (self.plane.x, self.plane.y))
