@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -123,6 +124,8 @@ def _clash(premise: Premise | None, base: RuleBase) -> str:
             numbers = sorted(number for value in values if (number := as_number(value)) is not None)
             if len(numbers) == len(values):
                 around = [np.nextafter(number, way) for number in numbers for way in (-np.inf, np.inf)]
+                ends = sorted([*numbers, *(end for part in parts for test in tests_in(part) for end in test.ends)])
+                around += [low / 2 + high / 2 for low, high in pairwise(ends)]
                 bare = any(not test.op for part in parts for test in tests_in(part))
                 column = Column(name, np.array([0.0, 1.0] if bare else [*numbers, *around]))
             else:

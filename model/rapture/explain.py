@@ -10,7 +10,7 @@ from ..data.table import Table
 from ..rules.printer import print_link
 from ..rules.syntax import tests_in
 from ..scoring import UNDECIDED
-from ..words import brief, listing
+from ..words import brief, exact, listing
 from .engine import Engine
 from .findings import findings_matrix
 from .kernels import TIE
@@ -89,6 +89,15 @@ class Consultation:
         column = self.case.input(next(tests_in(node.premise)).name)
         return f"{column.name} is {column.text(0) or 'unknown'}"
 
+    def _finding(self, node: Node) -> str:
+        """With how far along a soft threshold the case lies."""
+        test = next(tests_in(node.premise))
+        if not (test.margin and min(test.ends) < (number := self.case.input(test.name).numbers()[0]) < max(test.ends)):
+            return self.cell(node)
+        start, end = test.ends
+        way = figure((number - start) / (end - start))
+        return f"{self.cell(node)}, which is {way} of the way from {exact(start)} to {exact(end)}"
+
     def hows(self) -> list[Step]:
         """HOW for the leading class, and for every other that has any evidence, in order of rank."""
         nodes = [self.network.outputs[self.engine.classes.index(name)] for name, _ in self.ranking]
@@ -99,7 +108,7 @@ class Consultation:
         value = self.value(node)
         if node.kind == FINDING:
             return Step(
-                f"“{node.label}” gives {figure(value)}" + (f": {self.cell(node)}." if node.premise else "."), value
+                f"“{node.label}” gives {figure(value)}" + (f": {self._finding(node)}." if node.premise else "."), value
             )
         if node in told or depth > MAX_DEPTH:
             return Step(f"“{node.label}” gives {figure(value)}{', as above' if node in told else ''}.", value)

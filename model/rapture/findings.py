@@ -17,7 +17,7 @@ _MATRICES: WeakKeyDictionary[Table, tuple[dict[str, int], Floats]] = WeakKeyDict
 
 
 def _holds(test: Test, column: Column) -> Floats:
-    """1 where the test holds, 0 where it does not, NaN where the cell is missing."""
+    """How far the test holds, from 0 to 1. NaN where the cell is missing."""
     if not test.op:
         certainty = column.numbers(answers=True)
         if (outside := certainty[np.abs(certainty) > 1]).size:
@@ -26,6 +26,8 @@ def _holds(test: Test, column: Column) -> Floats:
                 f"Compare it, as in “{column.name} > {exact(float(np.nanmedian(certainty)))}”."
             )
         return certainty
+    if test.margin:
+        return np.asarray(np.interp(column.numbers(), sorted(test.ends), (0, 1) if test.op[0] == ">" else (1, 0)))
     if test.op in _COMPARE:
         numbers = column.numbers()
         return np.where(np.isnan(numbers), np.nan, _COMPARE[test.op](numbers, float(test.values[0])))

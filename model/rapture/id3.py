@@ -17,6 +17,7 @@ from ..progress import checkpoint
 from ..rules.syntax import Not, Premise, RuleBase, Test, tests_in
 from ..words import exact, fold
 from .findings import finding_values
+from .soft import SoftTests
 
 KNOWN_VALUES = 2_000_000  # tests × cases
 MOST_VALUES = 5  # in a test with `in`
@@ -197,6 +198,10 @@ class Tests:
         medians = [(column.name, exact(float(f"{np.nanmedian(column.cells):.3g}"))) for column in self.numeric]
         tests = [Test(name, op, (median,)) for name, median in medians for op in ("<=", ">")]
         return [*self._answers, *(Test(column.name, "=", (value,)) for column, value in self._values), *tests]
+
+    @cached_property
+    def soft(self) -> SoftTests:
+        return SoftTests(self._table, self.numeric)
 
     def ranked(
         self, positives: Floats, negatives: Floats, *, unequal: bool = False, groups: bool = False

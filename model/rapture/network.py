@@ -197,6 +197,7 @@ def finding_label(literal: Premise | None) -> str:
             return f"not {finding_label(part)}"
         case Test(name, "in", values):
             return f"{name} = {' / '.join(values)}"
-        case Test(name, op, values):
-            return " ".join([name, {"<=": "≤", ">=": "≥", "!=": "≠"}.get(op, op), *values]).strip()
+        case Test(name, op, values, margin):
+            text = " ".join([name, {"<=": "≤", ">=": "≥", "!=": "≠"}.get(op, op), *values]).strip()
+            return f"{text} ± {margin}" if margin else text
     return "always"

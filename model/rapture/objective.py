@@ -14,12 +14,13 @@ from ..arrays import Floats, Ints, Mask
 from ..compiled import kernel
 from ..data.blurring import blurred
 from ..data.table import Table
-from ..rules.syntax import RuleBase
+from ..rules.syntax import RuleBase, Test
 from . import kernels
 from .batch import Batch, Standing
 from .engine import Engine
 from .findings import findings_matrix
 from .network import Network, Node
+from .soft import soft_stiffness
 
 NOISE = 0.03  # the share of labels that are taken to be wrong
 LEARNED = 0.02  # a learned CF's stiffness beside the expert's, over T²
@@ -142,7 +143,10 @@ class Objective:
         alone = 3600 / len(self.network.classes) ** 2 * min(len(self.table) / 120, 1)
         beside = LEARNED * tuning.stiffness * tuning.sharpness**2
         start = 0.5 * (len(self.network.classes) > 1)
-        ours = [(beside if len(self.expert) else alone) if rule.premise else start for rule in rules]
+        ours = np.array([(beside if len(self.expert) else alone) if rule.premise else start for rule in rules])
+        learned = {index: rules[index].premise for index in np.flatnonzero(~self.theirs).tolist()}
+        soft = {index: test for index, test in learned.items() if isinstance(test, Test) and test.margin}
+        ours[list(soft)] = soft_stiffness(soft.values(), self.table)
         return np.where(self.theirs, theirs, ours) * self.free
 
     @cached_property

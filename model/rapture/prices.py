@@ -1,6 +1,7 @@
 """What a learned rule must bring to the regularized method, in nats of loss."""
 
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from math import log
 
 from ..arrays import Floats
@@ -8,7 +9,18 @@ from ..rules.syntax import ORDERINGS, Gate, Not, Premise, tests_in
 from .objective import NOISE, Objective
 
 FURTHER = 2.3  # nats for each further test of a rule, from no rules
+SHARP = 4.0  # nats for a threshold that is the best of many, from no rules
+SOFT = 0.3  # nats for a soft one
+EARLY = 1.0  # nats for a soft threshold, before any other test is tried
 READABLE = 22  # rules, besides two for each class; with few columns, two for each of those
+
+
+class Search(Enum):
+    """Each comes only when those before it find nothing. An early sharp threshold would stand in a soft one's way."""
+
+    SOFT = auto()
+    QUICK = auto()
+    THOROUGH = auto()
 
 
 @dataclass(frozen=True)
@@ -17,21 +29,30 @@ class Prices:
     further: float  # of each further test
     denial: float = 0.0  # of each `not`: experts mostly write about what is there
     threshold: float = 0.0  # of each comparison with a number
+    sharpness: float = 0.0  # of a rule with any threshold that is not soft; half of it in a conjunction
     crowding: float = 0.0  # to be added to a long rule base, but not to stay in it
     value: float = 0.0  # of each further value in a set, besides half of `first`
     haste: float = 0.0  # on top of `further` while single tests still pay: an early conjunction stands in their way
 
     @property
-    def hasty(self) -> "Prices":
-        return replace(self, further=self.further + self.haste)
+    def alone(self) -> bool:
+        """Whether revision started from no rules."""
+        return self.haste > 0
+
+    def during(self, search: Search) -> "Prices":
+        if search is Search.SOFT:
+            return replace(self, first=max(self.first, EARLY))
+        return replace(self, further=self.further + self.haste) if search is Search.QUICK else self
 
     def of(self, premise: Premise | None) -> float:
         parts = premise.parts if isinstance(premise, Gate) else (premise,)
         values = sum(len(test.values[1:]) for test in tests_in(premise))
         denials = sum(isinstance(part, Not) for part in parts)
-        thresholds = sum(test.op in ORDERINGS for test in tests_in(premise))
+        thresholds = sum(test.op in ORDERINGS and not test.margin for test in tests_in(premise))
+        sharp = self.sharpness * bool(thresholds) / min(len(parts), 2)
+        soft = SOFT * any(test.margin for test in tests_in(premise))
         length = self.further * (len(parts) - 1) + (min(self.first, 2) / 2 + self.value) * values
-        return self.first + length + self.denial * denials + self.threshold * thresholds
+        return self.first + length + self.denial * denials + self.threshold * thresholds + sharp + soft
 
     def to_add(self, premise: Premise | None) -> float:
         return self.of(premise) + self.crowding
@@ -53,6 +74,6 @@ def prices_at(objective: Objective, cf: Floats, tests: int) -> Prices:
         readable = min(READABLE, 2 * len(objective.table.inputs)) + 2 * classes
         crowded = max((0.3 + 5 * doubt) * max(len(cf) / (60 + 2 * classes), 1), slight)
         crowding = (crowded - cheap) * (len(cf) >= readable)
-        return Prices(cheap, max(FURTHER, slight / 4), crowding=crowding, value=0.3, haste=3 * search)
+        return Prices(cheap, max(FURTHER, slight / 4), sharpness=SHARP, crowding=crowding, value=0.3, haste=3 * search)
     standing_out = max(search - log(max((~objective.theirs).sum() - 1, 1)), 2, slight)
     return Prices(chance + (standing_out - chance) * covered, 0.85 * search, 0.7)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations, islice
 from math import log
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,14 +22,23 @@ WIDE = 1_500_000  # tests × cases × classes, past which conjunctions wait unti
 _OPPOSITES = {">": "<=", "<=": ">", "<": ">=", ">=": "<", "=": "!=", "!=": "="}
 
 
+class Opening(NamedTuple):
+    """Where a trial starts."""
+
+    cf: float
+    fall: float  # in loss, as far as it can be told
+    others: Floats | None = None  # how the other CFs move with this one
+
+
 @dataclass(frozen=True)
 class Proposal:
     premise: Premise
     index: int  # of its class
     sign: int
-    gain: float  # bits
+    gain: float | None  # bits
     promise: float  # the fall in loss that the gain suggests, less the price
     runners_up: list[Candidate]
+    opening: Opening | None = None  # where it is known beforehand
 
 
 def conjunctions(new: Additions, weights: Floats, seed: Premise) -> Iterator[tuple[Premise, float]]:
@@ -102,4 +112,4 @@ def propose(new: Additions, probabilities: Floats, prices: Prices, *, thorough: 
             simplest = [each for each in usable if not isinstance(each.premise, Gate)][:1]  # It always gets a try.
             picks = simplest + [each for each in usable if each not in simplest][:2]
             found += [each for each in picks if each.promise > -prices.first / 2]
-    return sorted(found, key=lambda each: -each.promise)
+    return found

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from math import isfinite
 from typing import Literal
 
 import numpy as np
@@ -48,6 +49,7 @@ def _question(tests: list[Test], column: Column | None) -> Question:
         return Question(name, "yes/no", tuple(exact(tenth / 10) for tenth in range(11)) if graded else ("yes", "no"))
     if any(test.op in ORDERINGS for test in tests) or (column is not None and column.numeric and not column.yes_no):
         cuts = sorted(number for value in values if (number := as_number(value)) is not None)
+        cuts += [end for test in tests for end in test.ends if isfinite(end)]
         digits = max((len(exact(cut).partition(".")[2]) for cut in cuts), default=0)
         near = {round(cut + way * 10.0**-digits, digits) for cut in cuts for way in (-1, 0, 1)}
         return Question(name, "number", tuple(map(exact, sorted(near))))

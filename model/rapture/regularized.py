@@ -5,17 +5,17 @@ from math import log
 
 import numpy as np
 
-from ..arrays import Floats
 from ..events import Event, Kind
 from ..scoring import softmax
 from ..words import percent
 from .adding import Additions, add_always_rules, add_base_rates
 from .engine import Engine
 from .objective import Descent, Objective
-from .prices import Prices, prices_at
+from .prices import Prices, Search, prices_at
 from .proposals import propose
 from .pruning import prune
 from .repair import Repair
+from .soft_proposals import propose_soft
 from .thresholds import move_threshold
 from .trainer import DECIMALS, Phase, RaptureState, RaptureTrainer
 from .trials import add_worthwhile
@@ -135,15 +135,18 @@ class RegularizedTrainer(RaptureTrainer):
 
     def _with_new_rules(self, state: RaptureState) -> RaptureState | None:
         objective, cf, usual = self._objective(state), state.model.cf, self._prices(state)
-        searches: list[tuple[Floats, bool]] = [(cf, False), (cf, True)]
+        soft = usual.alone and bool(self._tests_for(objective.network.base).soft.tests)
+        searches = [(cf, search) for search in Search if soft or search is not Search.SOFT]
         if (objective.penalties(cf)[objective.theirs] > 1.5).sum() > 1:
-            searches.append((objective.restored(cf), False))  # Several CFs may have bent round one missing rule.
-        for start, thorough in searches * self.settings.add:
-            new, prices = (
-                self._additions_to(Engine(objective.network, start), state),
-                usual if thorough else usual.hasty,
+            searches.append((objective.restored(cf), Search.QUICK))  # Several CFs may have bent round one missing rule.
+        for start, search in searches * self.settings.add:
+            new, prices = self._additions_to(Engine(objective.network, start), state), usual.during(search)
+            probabilities = softmax(objective.tuning.sharpness * new.scores)
+            proposals = (
+                [] if search is Search.SOFT else propose(new, probabilities, prices, thorough=search is Search.THOROUGH)
             )
-            if proposals := propose(new, softmax(objective.tuning.sharpness * new.scores), prices, thorough=thorough):
+            proposals += propose_soft(new, objective, probabilities, prices) if soft else []
+            if proposals := sorted(proposals, key=lambda each: -each.promise):
                 add_worthwhile(new, objective, proposals, prices, objective.total(cf))
             if new.rules:
                 state = replace(state, next_id=int(next(new.ids)[1:]))

@@ -61,11 +61,7 @@ def move_threshold(engine: Engine, objective: Objective, table: Table) -> tuple[
     gain, old, new = best
 
     def changed(test: Test) -> Premise:
-        return (
-            replace(test, values=new.values)
-            if (fold(test.name), test.op, test.values) == (fold(old.name), old.op, old.values)
-            else test
-        )
+        return replace(test, values=new.values) if replace(test, name=fold(test.name)) == old else test
 
     rules = [start.base.rules[i] for i in _thresholds(engine)[old]]
     base = start.base.replacing(

@@ -8,14 +8,14 @@ from ..arrays import Floats, Mask
 from ..events import Event, Kind
 from ..lbfgs import Search
 from ..rules.printer import print_link, print_premise
-from ..rules.syntax import ON_TRIAL, Rule
+from ..rules.syntax import ON_TRIAL, Rule, Test
 from ..words import brief, count
 from .adding import NAMED_CASES, Additions
 from .batch import Batch
 from .engine import Engine
 from .objective import Objective, penalty
 from .prices import Prices
-from .proposals import Proposal
+from .proposals import Opening, Proposal
 
 FEW_CLASSES = 10
 Taken = tuple[Floats, dict[int, float]]  # all CFs, and what each trial rule that was taken brought
@@ -34,11 +34,22 @@ def add_worthwhile(new: Additions, objective: Objective, proposals: list[Proposa
         new.events.append(_told(new, rule, of[place], fall, prices.to_add(rule.premise), fires))
 
 
-def _opening(wider: Objective, batch: Batch, cf: Floats, place: int, sign: int) -> tuple[float, float]:
-    """A trial rule's best CF while no other moves, and what that brings."""
-    settings = np.unique(np.minimum(_LOG_ODDS / wider.tuning.sharpness, 0.9)) * sign
+def _opening(wider: Objective, batch: Batch, cf: Floats, place: int, proposal: Proposal) -> Opening:
+    """Unless the proposal has its own: the rule's best CF while no other moves, and what that brings."""
+    if proposal.opening:
+        return proposal.opening
+    settings = np.unique(np.minimum(_LOG_ODDS / wider.tuning.sharpness, 0.9)) * proposal.sign
     falls = -batch.sweep(cf, place, settings) - penalty(settings, wider.stiffness[place], wider.tail[place])
-    return float(settings[falls.argmax()]), float(falls.max())
+    return Opening(float(settings[falls.argmax()]), float(falls.max()))
+
+
+def _tried(wider: Objective, cf: Floats, place: int, opening: Opening, held: Mask) -> tuple[Floats, Mask]:
+    """The CFs that a trial starts from, and those that it holds."""
+    start, held = cf.copy(), held.copy()
+    start[place], held[place] = opening.cf, False
+    if opening.others is not None:
+        start[: len(opening.others)] += opening.cf * opening.others * ~held[: len(opening.others)]
+    return start.clip(-wider.limit, wider.limit), held
 
 
 def _best_first(wider: Objective, of: dict[int, Proposal], prices: Prices, bar: float) -> Taken:
@@ -47,23 +58,24 @@ def _best_first(wider: Objective, of: dict[int, Proposal], prices: Prices, bar: 
     held, price = places >= min(of), {place: prices.to_add(each.premise) for place, each in of.items()}
     epochs = 24 if bar < wider.total(cf) - 1 else 8  # Starting from afar takes longer.
 
-    def refitted(place: int, start: float) -> Search:
-        return wider.refit(np.where(places == place, start, cf), epochs, held & (places != place))
+    def refitted(place: int, opening: Opening) -> Search:
+        start, holding = _tried(wider, cf, place, opening, held)
+        return wider.refit(start, epochs, holding)
 
     opening = {
-        place: _opening(wider, batch, cf, place, of[place].sign)
+        place: _opening(wider, batch, cf, place, of[place])
         for group, batch in wider.by_conclusion(cf, of)
         for place in group
     }
-    likely = [place for place in of if opening[place][1] > price[place] / 4]
-    likely.sort(key=lambda place: price[place] / 2 - opening[place][1])
-    alone = {place: refitted(place, opening[place][0]) for place in likely[: 6 + len(wider.network.classes)]}
+    likely = [place for place in of if opening[place].fall > price[place] / 4]
+    likely.sort(key=lambda place: price[place] / 2 - opening[place].fall)
+    alone = {place: refitted(place, opening[place]) for place in likely[: 6 + len(wider.network.classes)]}
     taken: dict[int, float] = {}
     for place in sorted(alone, key=lambda place: price[place] + alone[place].value):
         if (fall_alone := bar - alone[place].value) > price[place] and all(
             of[o].index != of[place].index for o in taken
         ):
-            search = refitted(place, alone[place].point[place]) if taken else alone[place]
+            search = refitted(place, opening[place]._replace(cf=alone[place].point[place])) if taken else alone[place]
             if (fall := total - search.value) > max(price[place], 0.8 * fall_alone):
                 cf, total, held[place], taken[place] = search.point, search.value, False, fall
     return cf, taken
@@ -84,9 +96,9 @@ def _first_come(wider: Objective, of: dict[int, Proposal], prices: Prices, bar: 
         total, best = wider.refit(start, 0, held, batch).value, 0.0
         for place in group:
             price = prices.to_add(of[place].premise)
-            setting, fall = _opening(wider, batch, start, place, of[place].sign)
-            if fall > max(price, best / 2) / 4:
-                search = wider.refit(np.where(places == place, setting, start), 3, held & (places != place), batch)
+            if (opening := _opening(wider, batch, start, place, of[place])).fall > max(price, best / 2) / 4:
+                point, holding = _tried(wider, start, place, opening, held)
+                search = wider.refit(point, 3, holding, batch)
                 if (fall := total - search.value) > max(price, best / 2):
                     start, total, best = search.point, search.value, max(fall, best)
                     held[place], taken[place] = False, fall
@@ -103,11 +115,14 @@ def _told(new: Additions, rule: Rule, proposal: Proposal, fall: float, price: fl
         if proposal.sign > 0
         else f"{count(len(cases), 'case')} {were} taken for {name}"
     )
+    because = because if len(cases) else f"it makes close calls on {name} clearer"
+    if isinstance(test := rule.premise, Test) and test.margin:
+        higher = (test.op == ">") == (rule.cf > 0)
+        because = f"{name} is likelier where {test.name} is {'higher' if higher else 'lower'}"
     others = [(print_premise(each.test), each.gain) for each in proposal.runners_up if each.test != proposal.premise]
     return Event(
         Kind.ADDED,
-        f"Added: {print_link(rule)} (CF {brief(rule.cf)}), because "
-        f"{because if len(cases) else f'it makes close calls on {name} clearer'}.",
+        f"Added: {print_link(rule)} (CF {brief(rule.cf)}), because {because}.",
         f"The loss fell by {brief(fall, 1)}, and a rule of this length must bring {brief(price, 1)}.",
         (rule.id,),
         new.table.case_names(cases[:NAMED_CASES]),

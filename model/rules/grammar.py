@@ -14,6 +14,7 @@ from .syntax import Not, Premise, Rejected, Rule, Setting, Term, Test, gate
 
 MAX_NESTING = 40
 STRING = r""""(?:[^"]|"")*"|[“„][^“”]*[“”]|['‘][^'‘’]*['’](?![^\s,;)=<>!:.])"""
+GIVE_OR_TAKE = r"±|\+\/?[-−]"
 _GRAMMAR = rf"""
 ?statement: rule | "rejected"i link -> rejected | setting
 rule: [name ":"] link [cf] flag*
@@ -34,12 +35,13 @@ setting: names_of name ("," name)* | THRESHOLD ("=" | ":")? NUMBER | COMBINE ("=
      | name ("is"i | "=" | "==") name -> equal
      | name ("!=" | "<>" | "≠" | "is"i "not"i) name -> unequal
      | name "in"i "(" name ("," name)* ")" -> among
-     | name ORDERING NUMBER -> ordering
+     | name ORDERING NUMBER [_GIVE_OR_TAKE NUMBER] -> ordering
 name: WORD | STRING
 
 THRESHOLD: "threshold"i
 COMBINE: "combine"i
 ORDERING: /<=|>=|<(?!>)|>|≤|≥/
+_GIVE_OR_TAKE: /{GIVE_OR_TAKE}/
 NUMBER: /[+\-−–]?([0-9]+([.,][0-9]+|\.)?|\.[0-9]+)([eE][+-]?[0-9]+)?( ?%)?(?![\w.])/
 STRING.2: /{STRING}/
 WORD: /{WORD}/
@@ -92,10 +94,14 @@ class _Builder(Transformer[Token, Any]):
     def among(self, name: str, *values: str) -> Test:
         return Test(name, "in", values)
 
-    def ordering(self, name: str, op: Token, number: Token) -> Test:
-        if re.fullmatch(r"-?[1-9][0-9]{0,2},[0-9]{3}", number):
-            raise RuleError(f"“{number}” could mean two things. Use a decimal point, or drop the comma.")
-        return Test(name, {"≤": "<=", "≥": ">="}.get(op, str(op)), (exact(number_of(number)),))
+    def ordering(self, name: str, op: Token, number: Token, margin: Token | None) -> Test:
+        for each in (number, margin or ""):
+            if re.fullmatch(r"-?[1-9][0-9]{0,2},[0-9]{3}", each):
+                raise RuleError(f"“{each}” could mean two things. Use a decimal point, or drop the comma.")
+        if margin and (number_of(margin) <= 0 or margin.endswith("%") > number.endswith("%")):
+            raise RuleError("The number after ± must be above 0, in the column's own unit.", column=margin.column or 0)
+        softness = exact(number_of(margin)) if margin else ""
+        return Test(name, {"≤": "<=", "≥": ">="}.get(op, str(op)), (exact(number_of(number)),), softness)
 
     def negation(self, part: Premise) -> Not:
         return Not(part)

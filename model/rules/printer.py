@@ -28,8 +28,10 @@ def print_premise(premise: Premise | None) -> str:
             return quote(name)
         case Test(name, "in", values):
             return f"{quote(name)} in ({', '.join(map(quote, values))})"
+        case Test(name, op, values, margin) if op in ORDERINGS:
+            return f"{quote(name)} {op} {values[0]}" + f" ± {margin}" * bool(margin)
         case Test(name, op, values):
-            return f"{quote(name)} {op} {values[0] if op in ORDERINGS else quote(values[0])}"
+            return f"{quote(name)} {op} {quote(values[0])}"
         case Not(part):
             return f"not {_operand(part)}"
         case Gate(_, parts) if premise.word in ("and", "or"):

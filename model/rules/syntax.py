@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from functools import cached_property
 from itertools import count
 from typing import Literal, NamedTuple
@@ -24,6 +25,15 @@ class Test:
     name: str
     op: str = ""  # "", "=", "!=", "in" or one of ORDERINGS
     values: tuple[str, ...] = ()
+    margin: str = ""  # A soft threshold goes evenly from 0 to 1 over this distance on either side.
+
+    @property
+    def ends(self) -> tuple[float, ...]:
+        """Where a soft threshold gives 0, and where it gives 1."""
+        if not self.margin:
+            return ()
+        middle, margin = Decimal(self.values[0]), Decimal(self.margin) * (1 if self.op[0] == ">" else -1)
+        return float(middle - margin), float(middle + margin)
 
 
 @dataclass(frozen=True)
@@ -239,8 +249,8 @@ def map_tests(premise: Premise, change: Callable[[Test], Premise]) -> Premise:
 def folded(premise: Premise | None) -> Premise | None:
     """The same for premises that differ only in letter case or in the order of a gate's parts."""
     match premise:
-        case Test(name, op, values):
-            return Test(fold(name), op, tuple(sorted(map(fold, values))))
+        case Test(name, op, values, margin):
+            return Test(fold(name), op, tuple(sorted(map(fold, values))), margin)
         case Not(part):
             return Not(folded(part) or part)
         case Gate(k, parts):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ..errors import RuleError
 from ..words import exact
-from .grammar import STRING, number_of, tokens
+from .grammar import GIVE_OR_TAKE, STRING, number_of, tokens
 from .parser import Statement, parse_premise, parse_term, statements
 from .printer import KEYWORDS, WORD, quote
 
@@ -13,6 +13,7 @@ _JOINERS = {"&": "and", "&&": "and", "|": "or", "||": "or", "are": "is"}
 _SCALE_LINE = re.compile(r"(?im)^[ \t]*(?:cf )?scale[ :=]+(?:of )?100\b.*$")
 _CF = re.compile(r"(?i)(\b(?:cf|cnf)\s*[=:]?\s*[+\-−]?[0-9]+(?:[.,][0-9]+)?)(?![\w%]|[.,][0-9]| %)")
 _NUMBER = r"[+\-−]?(?:[0-9]+(?:[.,][0-9]+)?|\.[0-9]+)(?: ?%)?"
+_SOFT = re.compile(rf"[0-9.%\-− ]*(?:{GIVE_OR_TAKE})[0-9.% ]*")
 _NUMBERING = re.compile(r"(?i)^\s*+(?:[-*•]|\(?[0-9]+[.)]?|(r[0-9]+)[.)]?)\s+(?=if\b)")
 _WORDED_CF = re.compile(
     r"(?i)(?:\bwith (?:an? )?)?\b(?:cf|cnf|certainty(?: factor)?|confidence)"
@@ -51,7 +52,8 @@ def quote_phrases(text: str) -> str:
         if linking or (re.fullmatch(WORD, word) and word.casefold() not in KEYWORDS):
             phrase.append(word)
         else:
-            parts += [f" {quote(' '.join(phrase))} " if len(phrase) > 1 else f" {phrase[0]}"] if phrase else []
+            words = " ".join(phrase)
+            parts += [f" {words}" if len(phrase) == 1 or _SOFT.fullmatch(words) else f" {quote(words)} "] * bool(phrase)
             parts.append(" " * bool(token and token.start() > end) + word)
             phrase = []
         end = token.end() if token else end
