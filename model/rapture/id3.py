@@ -6,7 +6,7 @@ The sets are given as a weight for each case, so that a case can be partly misse
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from math import floor, log2, log10
+from math import floor, isclose, log2, log10
 
 import numpy as np
 
@@ -136,13 +136,16 @@ def _best_groups(equal: Floats, ends: Ints, positives: float, negatives: float) 
     return passing, members
 
 
-def round_between(low: float, high: float) -> float:
-    """A threshold t with low <= t < high, near the middle and with few digits."""
-    middle, gap = (low + high) / 2, high - low
+def round_between(low: float, high: float, op: str = ">") -> float:
+    """A threshold at which `op` tells the two apart, near the middle and with few digits."""
+    middle, gap, end = (low + high) / 2, high - low, low if op in (">", "<=") else high
+    places = max(len(exact(each).partition(".")[2]) for each in (low, high))
+    if isclose(gap, 10.0**-places):  # Nothing that was measured so finely lies between them.
+        return end
     for digits in range(-floor(log10(gap)) - 2, 17 - floor(log10(gap))):
         if low < (rounded := round(middle, digits)) < high and abs(rounded - middle) <= 0.45 * gap:
             return rounded
-    return low
+    return end
 
 
 class Tests:

@@ -38,6 +38,7 @@ class Tuning(NamedTuple):
     scale: float = 1.0  # of the expert's CFs; below 1 where they saturate
     blur: float = 0.0  # the share of findings that are swapped in copies of the cases
     noise: float = NOISE
+    soft: bool = False  # whether soft thresholds are tried before sharp ones
 
 
 class Descent(NamedTuple):

@@ -9,10 +9,14 @@ from ..rules.syntax import ORDERINGS, Gate, Not, Premise, tests_in
 from .objective import NOISE, Objective
 
 FURTHER = 2.3  # nats for each further test of a rule, from no rules
-SHARP = 4.0  # nats for a threshold that is the best of many, from no rules
-SOFT = 0.3  # nats for a soft one
+SHARP = 3.5  # nats for a threshold that is the best of many, from no rules
+SOFT = 0.3  # nats for a soft one, where the classes differ by degree
 EARLY = 1.0  # nats for a soft threshold, before any other test is tried
-READABLE = 22  # rules, besides two for each class; with few columns, two for each of those
+READABLE = 26  # rules, besides two for each class; with few columns, two for each of those
+
+
+def sharp_thresholds(premise: Premise | None) -> int:
+    return sum(test.op in ORDERINGS and not test.margin for test in tests_in(premise))
 
 
 class Search(Enum):
@@ -30,14 +34,11 @@ class Prices:
     denial: float = 0.0  # of each `not`: experts mostly write about what is there
     threshold: float = 0.0  # of each comparison with a number
     sharpness: float = 0.0  # of a rule with any threshold that is not soft; half of it in a conjunction
+    softness: float = 0.0  # of a rule with a soft one
     crowding: float = 0.0  # to be added to a long rule base, but not to stay in it
     value: float = 0.0  # of each further value in a set, besides half of `first`
     haste: float = 0.0  # on top of `further` while single tests still pay: an early conjunction stands in their way
-
-    @property
-    def alone(self) -> bool:
-        """Whether revision started from no rules."""
-        return self.haste > 0
+    alone: bool = False  # whether revision started from no rules
 
     def during(self, search: Search) -> "Prices":
         if search is Search.SOFT:
@@ -48,9 +49,9 @@ class Prices:
         parts = premise.parts if isinstance(premise, Gate) else (premise,)
         values = sum(len(test.values[1:]) for test in tests_in(premise))
         denials = sum(isinstance(part, Not) for part in parts)
-        thresholds = sum(test.op in ORDERINGS and not test.margin for test in tests_in(premise))
+        thresholds = sharp_thresholds(premise)
         sharp = self.sharpness * bool(thresholds) / min(len(parts), 2)
-        soft = SOFT * any(test.margin for test in tests_in(premise))
+        soft = self.softness * any(test.margin for test in tests_in(premise))
         length = self.further * (len(parts) - 1) + (min(self.first, 2) / 2 + self.value) * values
         return self.first + length + self.denial * denials + self.threshold * thresholds + sharp + soft
 
@@ -74,6 +75,16 @@ def prices_at(objective: Objective, cf: Floats, tests: int) -> Prices:
         readable = min(READABLE, 2 * len(objective.table.inputs)) + 2 * classes
         crowded = max((0.3 + 5 * doubt) * max(len(cf) / (60 + 2 * classes), 1), slight)
         crowding = (crowded - cheap) * (len(cf) >= readable)
-        return Prices(cheap, max(FURTHER, slight / 4), sharpness=SHARP, crowding=crowding, value=0.3, haste=3 * search)
+        soft = SOFT if objective.tuning.soft else SHARP
+        return Prices(
+            cheap,
+            max(FURTHER, slight / 4),
+            sharpness=SHARP,
+            softness=soft,
+            crowding=crowding,
+            value=0.3,
+            haste=3 * search,
+            alone=True,
+        )
     standing_out = max(search - log(max((~objective.theirs).sum() - 1, 1)), 2, slight)
     return Prices(chance + (standing_out - chance) * covered, 0.85 * search, 0.7)

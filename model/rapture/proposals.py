@@ -89,14 +89,15 @@ def propose(new: Additions, probabilities: Floats, prices: Prices, *, thorough: 
     """
     found, wide = [], len(new.tests) * len(new.truth) * len(new.terms) > WIDE
     more = new.tests.plain if thorough and not wide and len(new.tests) <= MOST_SEEDS else []
-    if thorough and prices.haste and not wide:
+    if thorough and prices.alone and not wide:
         more = more + _known_tests(new)
+    signs = 1 if prices.alone and len(new.terms) == 2 else 2  # A rule for one reads better than against the other.
     for index, term in enumerate(new.terms):
         own = new.truth == index
         missed, taken = own * (1 - probabilities[index]), ~own * probabilities[index]
         if missed.sum() + taken.sum() < prices.first / 2:
             continue
-        for sign, weights in ((1, np.stack([missed, taken])), (-1, np.stack([taken, missed]))):
+        for sign, weights in ((1, np.stack([missed, taken])), (-1, np.stack([taken, missed])))[:signs]:
             ranked = list(islice(new.tests.ranked(*weights, groups=True), 6))
             seeds = [each.test for each in ranked[: int(thorough) if wide else 4 if thorough else 2]] + more
             options = [(each.test, each.gain) for each in ranked]

@@ -135,19 +135,17 @@ class RegularizedTrainer(RaptureTrainer):
 
     def _with_new_rules(self, state: RaptureState) -> RaptureState | None:
         objective, cf, usual = self._objective(state), state.model.cf, self._prices(state)
-        soft = usual.alone and bool(self._tests_for(objective.network.base).soft.tests)
-        searches = [(cf, search) for search in Search if soft or search is not Search.SOFT]
-        if (objective.penalties(cf)[objective.theirs] > 1.5).sum() > 1:
-            searches.append((objective.restored(cf), Search.QUICK))  # Several CFs may have bent round one missing rule.
+        tuning = objective.tuning
+        searches = [(cf, search) for search in Search if tuning.soft or search is not Search.SOFT]
+        if (objective.penalties(cf)[objective.theirs] > 1.5).sum() > 1:  # Several may have bent round one missing rule.
+            searches.append((objective.restored(cf), Search.QUICK))
         for start, search in searches * self.settings.add:
             new, prices = self._additions_to(Engine(objective.network, start), state), usual.during(search)
-            probabilities = softmax(objective.tuning.sharpness * new.scores)
-            proposals = (
-                [] if search is Search.SOFT else propose(new, probabilities, prices, thorough=search is Search.THOROUGH)
-            )
-            proposals += propose_soft(new, objective, probabilities, prices) if soft else []
-            if proposals := sorted(proposals, key=lambda each: -each.promise):
-                add_worthwhile(new, objective, proposals, prices, objective.total(cf))
+            probabilities, thorough = softmax(tuning.sharpness * new.scores), search is Search.THOROUGH
+            proposals = [] if search is Search.SOFT else propose(new, probabilities, prices, thorough=thorough)
+            if prices.alone and (tuning.soft or thorough):
+                proposals += propose_soft(new, objective, probabilities, prices)
+            add_worthwhile(new, objective, proposals, prices, objective.total(cf))
             if new.rules:
                 state = replace(state, next_id=int(next(new.ids)[1:]))
                 return self._changed(state, new.engine.rebuilt(new.base), new.events)

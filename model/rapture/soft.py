@@ -12,8 +12,8 @@ from ..words import exact
 from .findings import finding_values
 
 SPANS = ((0.01, 0.99), (0.01, 0.5), (0.5, 0.99), (0.25, 0.75))  # shares of a column's cases
-STIFFNESS = 20.0  # of the CF of a threshold that spans its column
-FEW = 150  # cases, below which it is held more firmly
+STIFFNESS = 15.0  # of the CF of a threshold that spans its column
+FEW = 300  # cases, below which it is held more firmly
 
 
 def _offered(column: Column) -> Iterator[Test]:

@@ -39,7 +39,9 @@ def propose_soft(new: Additions, objective: Objective, probabilities: Floats, pr
             test, cf, others = soft.tests[best], float(steps[best]) / sharpness, np.zeros(len(network.cf))
             if not falls[best] > prices.to_add(test) / 2:
                 break
-            if new.allowed(test, new.terms[index]):
+            if (cf > 0 or not pair) and all(
+                new.allowed(test, term) for term in (new.terms if pair else [new.terms[index]])
+            ):
                 others[rules] = -makeup[:, best]
                 promise, opening = falls[best] - prices.to_add(test), Opening(cf, falls[best], others)
                 found.append(Proposal(test, index, 1 if cf > 0 else -1, None, promise, [], opening))

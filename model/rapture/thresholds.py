@@ -29,7 +29,9 @@ def _best_threshold(objective: Objective, engine: Engine, table: Table, test: Te
     for _ in range(2 * (high >= 0)):
         places, chosen = np.unique(np.linspace(low, high, CUTS).astype(int)).tolist(), None
         for place in places:
-            moved = replace(test, values=(exact(round_between(*distinct[place : place + 2].tolist())),))
+            moved = replace(
+                test, values=(exact(round_between(distinct[place].item(), distinct[place + 1].item(), test.op)),)
+            )
             for literal, other in ((test, moved), (Not(test), Not(moved))):
                 if node := engine.network.by_key.get(finding_key(literal)):
                     findings[node.index] = finding_values(other, objective.cases)

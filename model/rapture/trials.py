@@ -24,6 +24,8 @@ _LOG_ODDS = np.array([0.5, 1, 2, 4, 8, 16, 32])  # that a new rule is tried at
 
 def add_worthwhile(new: Additions, objective: Objective, proposals: list[Proposal], prices: Prices, bar: float) -> None:
     """Try the proposals with the CFs refitted, and take those that bring their price. `bar` is the total to beat."""
+    if not (proposals := sorted(proposals, key=lambda each: -each.promise)):
+        return
     trials = [Rule(f"{ON_TRIAL}{i}", each.premise, new.terms[each.index], 0.0) for i, each in enumerate(proposals)]
     engine, first = new.engine.rebuilt(new.base.adding(trials)), len(new.engine.cf)
     wider, of = replace(objective, network=engine.network), dict(enumerate(proposals, start=first))
