@@ -39,6 +39,7 @@ class Tuning(NamedTuple):
     blur: float = 0.0  # the share of findings that are swapped in copies of the cases
     noise: float = NOISE
     soft: bool = False  # whether soft thresholds are tried before sharp ones
+    in_class: bool = False  # whether findings are swapped only among cases of one class
 
 
 class Descent(NamedTuple):
@@ -75,7 +76,7 @@ class Objective:
     @cached_property
     def cases(self) -> Table:
         """What the loss is taken over."""
-        return blurred(self.table, self.tuning.blur)
+        return blurred(self.table, self.tuning.blur, in_class=self.tuning.in_class)
 
     @cached_property
     def truth(self) -> Ints:
@@ -141,7 +142,7 @@ class Objective:
         rules, tuning = self.network.base.rules, self.tuning
         theirs = tuning.stiffness * np.maximum(1 - np.abs(self.anchor), 0.1) / 0.7
         # From no rules, few classes are best told apart by many weak ones.
-        alone = 3600 / len(self.network.classes) ** 2 * min(len(self.table) / 120, 1)
+        alone = 3600 / len(self.network.classes) ** 2 * min(len(self.table) / 120, 1) * (0.3 if tuning.in_class else 1)
         beside = LEARNED * tuning.stiffness * tuning.sharpness**2
         start = 0.5 * (len(self.network.classes) > 1)
         ours = np.array([(beside if len(self.expert) else alone) if rule.premise else start for rule in rules])

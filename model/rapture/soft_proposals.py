@@ -5,6 +5,7 @@ import numpy as np
 from ..arrays import Floats
 from ..progress import checked
 from .adding import Additions
+from .findings import findings_matrix
 from .objective import Objective
 from .prices import Prices
 from .proposals import Opening, Proposal
@@ -16,7 +17,7 @@ def propose_soft(new: Additions, objective: Objective, probabilities: Floats, pr
     if not soft.tests:
         return []
     nodes = np.array([node.index for node in network.premises], np.intp)
-    premises = np.maximum(new.engine.propagate(objective.whole.findings, nodes)[0], 0).astype(np.float32)
+    premises = np.maximum(new.engine.propagate(findings_matrix(network, new.table), nodes)[0], 0).astype(np.float32)
     own = probabilities[new.truth, np.arange(len(new.truth))]
     believed = own / (own + objective.tuning.noise / len(probabilities))  # that a label is right
     slopes = soft.values @ (

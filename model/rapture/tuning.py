@@ -6,10 +6,10 @@ from ..arrays import Floats
 from ..data.split import IDENTICAL, Split
 from ..data.table import Table
 from ..rules.syntax import RuleBase
-from .degree import by_degree
 from .engine import Engine
 from .network import TERM
 from .objective import Objective, Tuning
+from .race import raced
 
 USUAL = Tuning(40.0, 15.0)
 SPREAD = 8.0  # log odds that one standard deviation of a class's CF stands for
@@ -55,10 +55,10 @@ def scaled_start(objective: Objective, cf: Floats) -> Floats:
 
 def tune(engine: Engine, levelled: Engine, table: Table, expert: RuleBase, seed: int) -> Tuning:
     """`engine` has the expert's rules and nothing learned from these cases. Scaled CFs are tried in `levelled`."""
-    if len(table) > MOST_CASES:
+    if (cases := len(table)) > MOST_CASES:
         table = table.take(np.sort(np.random.default_rng(seed).permutation(len(table))[:MOST_CASES]))
     if not any(rule.premise for rule in expert.rules):
-        return USUAL._replace(soft=by_degree(Objective(engine.network, table, USUAL, expert)))
+        return raced(Objective(engine.network, table, USUAL, expert), cases)
     sharpness = natural_sharpness(engine, table)
     blur = min(BLURRED / len(table), MOST_BLUR) if len(table) <= FEW else 0.0
     trials = [Tuning(sharpness * t, USUAL.stiffness * s, 1.0, blur) for t, s in FACTORS]
