@@ -43,9 +43,11 @@ def _raced(objective: Objective, tests: Tests, *, soft: bool) -> _Finish:
         found = objective.refit(cf, EPOCHS)
         engine = Engine(objective.network, found.point)
         new = Additions(engine, objective.table, tests, ids_after(objective.network.base.by_id))
-        if left:
-            probabilities = softmax(objective.tuning.sharpness * new.scores)
-            proposals = propose(new, probabilities, PRICES, thorough=False)
+        probabilities = softmax(objective.tuning.sharpness * new.scores)
+        for thorough in (False, True)[: bool(left) * (1 if soft else 2)]:
+            if new.rules:
+                break
+            proposals = propose(new, probabilities, PRICES, thorough=thorough)
             if soft:
                 proposals = [each for each in proposals if not sharp_thresholds(each.premise)]
                 proposals += propose_soft(new, objective, probabilities, PRICES)

@@ -24,7 +24,7 @@ _BELIEFS = re.compile(rf"(?i)[(\[{{]?\bmb *[=:]? *({_NUMBER})[ ,]*md *[=:]? *({_
 _HAS_CF = re.compile(r"(?i)[(\[{]?\bcf ")
 _ORDERINGS = {"above": ">", "over": ">", "greater than": ">", "more than": ">", "at least": ">="}
 _ORDERINGS |= {"below": "<", "under": "<", "less than": "<", "at most": "<="}
-_WORDED_ORDERING = re.compile(rf"(?i)\b(?:is )?({'|'.join(_ORDERINGS)}) (?={_NUMBER}(?: |\)|$))")
+_WORDED_ORDERING = re.compile(rf"(?i)\b(?:is )?({'|'.join(_ORDERINGS)}) (?={_NUMBER}(?: |\)|$|{GIVE_OR_TAKE}))")
 
 
 def on_scale(text: str, scale: int) -> str:

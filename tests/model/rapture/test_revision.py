@@ -148,9 +148,14 @@ def test_information_gain_agrees_with_a_search_of_every_test():
     assert ranked[0].gain == pytest.approx(gain(frame.eval(print_premise(ranked[0].test))))
 
 
-@pytest.mark.parametrize(("low", "high", "rounded"), [(37.9, 38.4, 38), (2, 3, 2.5), (880, 1210, 1000)])
+@pytest.mark.parametrize(("low", "high", "rounded"), [(37.9, 38.4, 38), (2, 3, 2), (880, 1210, 1000)])
 def test_thresholds_are_written_as_a_person_would(low, high, rounded):
     assert round_between(low, high) == rounded
+
+
+@pytest.mark.parametrize(("op", "rounded"), [(">", 38.5), ("<=", 38.5), ("<", 38.6), (">=", 38.6)])
+def test_a_threshold_between_neighbouring_readings_is_one_of_them(op, rounded):
+    assert round_between(38.5, 38.6, op) == rounded
 
 
 TRUE = """classes p, q, r

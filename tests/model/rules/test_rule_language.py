@@ -25,6 +25,7 @@ tests = (
     st.builds(Test, names)
     | st.builds(Test, names, st.sampled_from(["=", "!=", "in"]), st.tuples(names))
     | st.builds(Test, names, st.sampled_from(["<", ">="]), st.tuples(st.sampled_from(["-3", "38.5", "1e-07"])))
+    | st.builds(Test, names, st.sampled_from(["<=", ">"]), st.just(("-3",)), st.sampled_from(["0.5", "1e-07"]))
 )
 premises = st.recursive(
     tests,
