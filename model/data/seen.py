@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Keys, Mask
 from ..errors import InputError
-from .sketch import Sketch, StoredSketch, one_way
+from .sketch import Sketch, StoredSketch, case_count
 from .table import Table
 from .trace import StoredTrace, Trace
 
@@ -54,10 +54,7 @@ class Seen:
 
     @cached_property
     def _count(self) -> int:
-        known = one_way(self.keys) if self._sketches else self.keys
-        for sketch in sorted(self._sketches, key=lambda each: -len(each.keys)):  # The longest hashes come first.
-            known = np.append(known, sketch.besides(known))
-        return len(known)
+        return case_count(self.keys, self._sketches)
 
     def __len__(self) -> int:
         return self._count
@@ -65,10 +62,14 @@ class Seen:
     def __or__(self, other: Seen) -> Seen:
         if not self or not other or other is self:
             return self or other
-        by_origin: dict[bytes, Trace | Sketch] = {}
-        for trace in (*self.traces, *other.traces):
+        return self.joined([other])
+
+    def joined(self, others: Sequence[Seen]) -> Seen:
+        """With all their cases. It is `self` if they add nothing."""
+        parts, by_origin = (self, *others), dict[bytes, Trace | Sketch]()
+        for trace in (trace for part in parts for trace in part.traces):
             by_origin[trace.origin] = by_origin[trace.origin].joined(trace) if trace.origin in by_origin else trace
-        keys, traces = np.union1d(self.keys, other.keys), tuple(by_origin.values())
+        keys, traces = np.unique(np.concatenate([part.keys for part in parts])), tuple(by_origin.values())
         return self if len(keys) == len(self.keys) and traces == self.traces else Seen(keys, traces)
 
     def among(self, table: Table) -> Mask:

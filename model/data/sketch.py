@@ -6,9 +6,10 @@ instead, each kind sorted, so that none is tied to a row or to another.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
 from weakref import WeakKeyDictionary
 
 import msgspec
@@ -30,14 +31,22 @@ def _cut(hashes: Keys, bits: int) -> Keys:
     return hashes >> np.uint64(64 - bits) << np.uint64(64 - bits)
 
 
-def one_way(hashes: Keys) -> Keys:
+def _one_way(hashes: Keys) -> Keys:
     """`mix` alone can be undone."""
     return mix(mix(hashes) + hashes)
 
 
+def _ordered(hashes: Keys) -> bool:
+    return bool((hashes[:-1] <= hashes[1:]).all())
+
+
+def _short(hashes: Keys) -> Keys:
+    return np.sort(_cut(_one_way(hashes), _bits(len(hashes))))
+
+
 def _prints(prints: Keys, size: int, columns: int) -> Keys:
     """Too short to give a column's cells. The last bit still tells whether they differ."""
-    return _cut(one_way(prints ^ np.uint64(size)), COLUMN_BITS + columns.bit_length()) | prints & np.uint64(1)
+    return _cut(_one_way(prints ^ np.uint64(size)), COLUMN_BITS + columns.bit_length()) | prints & np.uint64(1)
 
 
 def _beats_chance(found: int, cases: int, chance: float) -> bool:
@@ -90,24 +99,27 @@ class Sketch:
         if not (
             all(each.dtype == np.uint64 and each.ndim == 1 for each in (self.names, self.prints, self.keys))
             and len(self.names) == len(self.prints)
-            and self.rows.shape in ((0,), self.keys.shape)
+            and (self.rows.shape == self.keys.shape or not len(self.names))
             and self.rows.dtype.kind == "i"
-            and (self.rough is None or self.rough.fits(len(self.names), len(self.keys)))
+            and _ordered(self.keys)
+            and (self.rough is None or self._fits(self.rough))
         ):
             raise ValueError("the record of its training cases does not fit together")
 
+    def _fits(self, rough: Rough) -> bool:
+        shaped = rough.fits(len(self.names), len(self.keys))
+        return shaped and _ordered(rough.findings) and _ordered(rough.keys) and bool((self.rows < rough.size).all())
+
     @classmethod
     def of(cls, trace: Trace) -> Sketch:
-        def short(hashes: Keys) -> Keys:
-            return np.sort(_cut(one_way(hashes), _bits(len(hashes))))
-
-        rough = trace.rough and replace(trace.rough, findings=short(trace.rough.findings), keys=short(trace.rough.keys))
+        if rough := trace.rough:
+            rough = replace(rough, findings=_short(rough.findings), keys=_short(rough.keys))
         prints = _prints(trace.prints, rough.size if rough else 0, len(trace.names))
-        return cls(trace.names, prints, trace.rows, short(trace.keys), rough)
+        return cls(trace.names, prints, trace.rows, _short(trace.keys), rough)
 
     @classmethod
     def of_keys(cls, keys: Keys) -> Sketch:
-        return cls(_NONE, _NONE, np.empty(0, np.intp), np.sort(_cut(one_way(keys), _bits(len(keys)))))
+        return cls(_NONE, _NONE, np.empty(0, np.intp), _short(keys))
 
     @classmethod
     def restored(cls, stored: StoredSketch) -> Sketch:
@@ -140,12 +152,8 @@ class Sketch:
     def joined(self, _same: object) -> Sketch:
         return self
 
-    def besides(self, hashes: Keys) -> Keys:
-        """Its keys that are not among these `one_way` hashes, which are at least as long."""
-        return self.keys[~np.isin(self.keys, _cut(hashes, _bits(len(self.keys))))]
-
     def _has(self, stored: Keys, hashes: Keys) -> Mask:
-        return np.isin(_cut(one_way(hashes), _bits(len(stored))), stored)
+        return np.isin(_cut(_one_way(hashes), _bits(len(stored))), stored)
 
     def among(self, table: Table) -> Mask | None:
         """Which cases of `table` are these. None where it shares columns, but too few to tell."""
@@ -164,8 +172,9 @@ class Sketch:
     def _among(self, table: Table) -> Mask | None:
         if not len(self.names):
             return self._has(self.keys, table.keys)
-        whole, size = Trace.of(table), len(table) if self.rough else 0
-        if same_rows(self.names, self.prints, whole.names, _prints(whole.prints, size, len(self.names))):
+        whole, size = Trace.of(table), self.rough.size if self.rough else 0
+        prints = _prints(whole.prints, size, len(self.names))  # So short that some of a wide table match by chance.
+        if size in (0, len(table)) and same_rows(self.names, self.prints, whole.names, prints):
             return np.isin(np.arange(len(table)), self.rows)
         shared, renamed = paired(self.names, table)
         if len(shared) == len(self.names):
@@ -202,14 +211,24 @@ class Sketch:
         """Which cases are among these with some cells in the missing columns."""
         sums, places = np.unique(sums, return_inverse=True)
         bits, found = _bits(len(rough.keys)), [np.zeros(0, bool)]
-        head = min(bits - 18, 26)  # A table of these first bits rules most hashes out.
-        starts, shift = np.zeros(1 << head, bool), np.uint64(64 - head)
-        starts[rough.keys >> shift] = True
+        head = min(bits - 18, 24)  # A table of these first bits rules most hashes out. Packed, it fits the cache.
+        marked, shift = np.zeros(1 << head, bool), np.uint64(64 - head)
+        marked[rough.keys >> shift] = True
+        starts = np.packbits(marked, bitorder="little")
         for keys in rough.completions(sums, missing, self.names):
             checkpoint()
-            hashes = one_way(keys)
-            hit = starts.take((hashes >> shift).view(np.int64))
+            hashes = _one_way(keys)
+            first = (hashes >> shift).view(np.int64)
+            hit = (starts.take(first >> 3) >> (first.astype(np.uint8) & 7) & 1).view(bool)
             likely = _cut(hashes[hit], bits)
             hit[hit] = rough.keys.take(np.searchsorted(rough.keys, likely), mode="clip") == likely
             found.append(np.asarray(hit.any(axis=1)))
         return np.asarray(np.concatenate(found)[places])
+
+
+def case_count(keys: Keys, sketches: Iterable[Sketch]) -> int:
+    """How many different cases these keys and sketches hold together."""
+    known, longest_first = _one_way(keys), sorted((each.keys for each in sketches), key=len, reverse=True)
+    for bits, alike in groupby(longest_first, lambda hashes: _bits(len(hashes))):
+        known = np.append(known, np.setdiff1d(np.concatenate(list(alike)), _cut(known, bits)))
+    return len(known)

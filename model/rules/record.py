@@ -73,7 +73,5 @@ def split_record(text: str) -> tuple[str, Seen]:
                 records.append(([], index + 1))
             records[-1][0].append((found[1] or "").strip())
             lines[index] = ""
-    seen = NOTHING_SEEN
-    for record in records:
-        seen |= _read(*record)
+    seen = NOTHING_SEEN.joined([_read(*record) for record in records])
     return "\n".join(lines).rstrip() + "\n" if records else text, seen

@@ -3,6 +3,7 @@
 import json
 import pickle
 from dataclasses import replace
+from time import process_time
 
 import msgspec
 import numpy as np
@@ -122,6 +123,26 @@ def test_a_damaged_sketch_is_refused_or_still_answers(field):
         except ValueError:
             continue
         sketch.among(without(copied(ZOO, np.arange(60)), 2, 3, 4))
+
+
+def test_a_sketch_that_would_lose_cases_is_refused():
+    stored = Seen.of(ZOO).stored()[0]
+    damage = {name: getattr(stored, name)[::-1] for name in ("keys", "findings", "rough", "rows")}
+    for field, value in (*damage.items(), ("rows", b""), ("size", 50)):
+        with pytest.raises(ValueError, match="does not fit"):
+            Sketch.restored(msgspec.structs.replace(stored, **{field: value}))
+
+
+def test_a_wide_table_is_not_taken_for_a_narrow_one_by_chance():
+    wide = renamed(generated(0, 30, 1000), 0)
+    assert not any(first(generated(seed, 20, 1), 20).among(wide).any() for seed in range(1, 40))
+
+
+def test_thousands_of_records_are_read_quickly():
+    text = "".join(with_record("", Seen(np.array([key], np.uint64))) for key in range(2000))
+    start = process_time()
+    assert len(split_record(text)[1]) == 2000
+    assert process_time() - start < 2
 
 
 def test_a_newer_record_is_refused_as_such(monkeypatch):
