@@ -13,7 +13,7 @@ _JOINERS = {"&": "and", "&&": "and", "|": "or", "||": "or", "are": "is"}
 _SCALE_LINE = re.compile(r"(?im)^[ \t]*(?:cf )?scale[ :=]+(?:of )?100\b.*$")
 _CF = re.compile(r"(?i)(\b(?:cf|cnf)\s*[=:]?\s*[+\-−]?[0-9]+(?:[.,][0-9]+)?)(?![\w%]|[.,][0-9]| %)")
 _NUMBER = r"[+\-−]?(?:[0-9]+(?:[.,][0-9]+)?|\.[0-9]+)(?: ?%)?"
-_SOFT = re.compile(rf"[0-9.%\-− ]*(?:{GIVE_OR_TAKE})[0-9.% ]*")
+_SOFT = re.compile(rf"(?i)[0-9.e%+\-− ]*(?:{GIVE_OR_TAKE})[0-9.e%+\- ]*")
 _NUMBERING = re.compile(r"(?i)^\s*+(?:[-*•]|\(?[0-9]+[.)]?|(r[0-9]+)[.)]?)\s+(?=if\b)")
 _WORDED_CF = re.compile(
     r"(?i)(?:\bwith (?:an? )?)?\b(?:cf|cnf|certainty(?: factor)?|confidence)"

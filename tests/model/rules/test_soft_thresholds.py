@@ -66,3 +66,8 @@ def test_an_explanation_shows_how_far_along_a_case_lies():
 def test_only_margins_that_do_not_meet_exclude_each_other(other, clash):
     problems = check(Engine.of(parse_rules(f"if t > 5 ± 1 and {other} then flu")), None)
     assert any("never fire" in str(problem) for problem in problems) == clash
+
+
+@pytest.mark.parametrize("numbers", ["3 ± 1e-3", "3E5 +- 1", "1e+16 ± 2e+15"])
+def test_exponents_are_not_taken_for_a_phrase(numbers):
+    assert as_written(f"body heat > {numbers}").split() == ['"body', 'heat"', ">", *numbers.split()]
