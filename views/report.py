@@ -13,6 +13,8 @@ from model.project.dataset import Dataset
 from model.project.history import Reviewed, review_changes
 from model.project.study import RuleStudy
 from model.rapture.engine import Engine
+from model.rapture.explain import soft_meaning, soft_tests
+from model.rules.printer import print_premise
 from model.words import count, percent
 from views.event_log import event_details
 from views.export import picture_bytes
@@ -82,6 +84,13 @@ def _changes(study: RuleStudy, reviewed: Iterable[Reviewed]) -> str:
     return _table(("Change", "Rule", "CF", "Training cases won", "Reason"), rows)
 
 
+def _soft_thresholds(*engines: Engine) -> dict[str, str]:
+    """A section, if any rule has one."""
+    tests = soft_tests(rule.premise for engine in engines for rule in engine.network.base.rules)
+    rows = sorted((print_premise(test), soft_meaning(test)) for test in tests)
+    return {"Soft thresholds (±)": _table(("Condition", "Meaning"), rows)} if rows else {}
+
+
 def revision_report(study: RuleStudy, dataset: Dataset, held: Table, progress: Progress = unwatched) -> str:
     study, split = _before_training(study), dataset.split
     revised, expert = study.engine, Engine.of(study.frames[0].state.model.base, dataset.training)
@@ -106,6 +115,7 @@ def revision_report(study: RuleStudy, dataset: Dataset, held: Table, progress: P
     sections = {
         "Results": _results(expert, revised, dataset, held),
         "The network": svg[svg.index("<svg") :],
+        **_soft_thresholds(expert, revised),
         "Changes": _changes(study, reviewed),
         "Log": _table(("Epoch", "Event"), events),
         "Settings": f"<p>{again} gives the same result.</p>{_table(('Setting', 'Value'), settings)}",

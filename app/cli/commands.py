@@ -19,7 +19,7 @@ from model.files import read_text
 from model.learners import cascade_trainer, rapture_trainer
 from model.rapture.check import check as find_problems
 from model.rapture.engine import Engine
-from model.rapture.explain import Consultation, figure
+from model.rapture.explain import Consultation, figure, soft_key
 from model.rapture.measures import Effects
 from model.rapture.trainer import RaptureSettings, RaptureState
 from model.rapture.why_not import explain as explanation_of
@@ -68,6 +68,8 @@ def revise(inputs: Inputs, options: Namespace) -> None:
     state = _told(trainer.run(trainer.start(base)))
     model = state.model
     write_rules(options.output, model.base, inputs.seen[inputs.model] | state.seen)
+    if key := soft_key(rule.premise for rule in model.base.rules):
+        tell(key)
     right = percent(model.predict(table).accuracy)
     print(f"{options.output}: {count(len(model.cf), 'rule')}, {right} of the training cases right")
 

@@ -99,11 +99,15 @@ class RuleEditing(RulePanel[QWidget]):
         expert, part = None if against else self.expert, (focus, study.collapsed)
         earlier = expert.network if expert else against
 
+        finished = bool(expert and not len(expert.cf) and self.session.frame.state.done)
+
         def lay_out(_progress: object) -> tuple[Layout, Engine, object]:
             assert earlier is not None
+            if finished:
+                drawing.finish(engine.network)
             return drawing.lay_out(engine.network, earlier, study.places, *part, width), engine, part
 
-        inputs = (engine.network, earlier, study.places, part, self._turn)
+        inputs = (engine.network, earlier, study.places, part, self._turn, finished)
         found = earlier and self.prepare(f"layout {canvas.accessibleName()}", drawing, inputs, lay_out)
         if not found:
             if self._drawn.get(canvas, (None,))[0] is not drawing:

@@ -13,10 +13,11 @@ from model.data.table import Table
 from model.errors import InputError
 from model.method import Method
 from model.project import study_edits
-from model.project.history import edit_effect, rule_history
+from model.project.history import edit_effect, rule_history, scale_note
 from model.rapture.check import name_problems
 from model.rapture.classes import NoClassConcluded, check_classes
 from model.rapture.engine import Engine
+from model.rapture.explain import soft_key
 from model.rapture.measures import Effects
 from model.rapture.network import FINDING, TERM, Node
 from model.rapture.why_not import explain
@@ -31,7 +32,7 @@ from views.rules.mapping import MappingDialog
 from views.rules.picture import FEW_LINKS, MANY_LINKS, describe_node
 from views.selection import Item
 from views.theme import theme
-from views.widgets.parts import paragraph, set_quietly
+from views.widgets.parts import paragraph, set_quietly, show_text
 
 
 def _sweep(engine: Engine, training: Table, index: int) -> tuple[Floats, Ints]:
@@ -108,6 +109,10 @@ class RuleInspectorPanel(RulePanel[RuleInspector]):
         effect = self.measure("effect", training, frames[-1], lambda _: edit_effect(frames, training))
         return effect_html(effect, training)
 
+    def _scale(self) -> str:
+        frames = self.session.frames
+        return self.prepare("scale", None, frames[-1], lambda _: scale_note(frames)) or ""
+
     def _show_rule(self, rule: Rule) -> None:
         page, engine, training, frames = self.widget.rule, self.engine, self.training, self.session.frames
         index, update = engine.network.rule_index.get(rule.id), self._network.update
@@ -118,6 +123,7 @@ class RuleInspectorPanel(RulePanel[RuleInspector]):
             update.lines(stepped) if update and stepped is not None else [],
         )
         page.effect.show_html(self._effect() if index is not None else "")
+        show_text(page.scale, self._scale() * (index is not None))
         swept = None
         if training and index is not None:
             others = engine.network, np.delete(engine.cf, index).tobytes()
@@ -186,6 +192,8 @@ class RuleInspectorPanel(RulePanel[RuleInspector]):
             return f"Accept or reject what was learned in the Changes tab.{crowded}"
         if len(base) > MANY_LINKS:
             return "To read part of so large a network, find a term (Ctrl+F) and focus on it (Ctrl+Shift+F)."
+        if not len(base):
+            return study.hint or "Press Run to learn rules from the cases, or write your own in the Rules tab."
         return study.hint or "Press Run to revise the rules, or click a link to change its CF."
 
     def _show_overview(self) -> None:
@@ -203,6 +211,8 @@ class RuleInspectorPanel(RulePanel[RuleInspector]):
         page.text.setText(f"{count(len(base), 'rule')}.{cases}")
         page.combining.setText(f"Belief (MB) and disbelief (MD) combine as CF = {form}.")
         page.effect.show_html(self._effect())
+        soft = self.prepare("soft", None, self.engine.network, lambda _: soft_key(rule.premise for rule in base.rules))
+        show_text(page.key, f"{soft or ''} {self._scale()}".strip())
         page.soften.setVisible(
             not self.session.frame.state.seen
             and any(is_logical(rule) and isinstance(rule.premise, Gate) for rule in base.rules)

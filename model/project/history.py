@@ -14,7 +14,7 @@ from ..rapture.rescoring import rescored
 from ..rapture.trainer import NEAR_ZERO, RaptureState
 from ..rules.changes import Change, changes
 from ..rules.syntax import RuleBase
-from ..words import percent
+from ..words import brief, listing, percent
 from .study import Frame
 
 Frames = tuple[Frame[RaptureState], ...]
@@ -82,6 +82,17 @@ def common_scale(frames: Frames, old: RuleBase, new: RuleBase) -> float:
     scales = {1.0, *(frame.state.descent.tuning.scale for frame in frames if frame.state.descent)}
     pairs = [(old.by_id[rule.id].cf, rule.cf) for rule in new.rules if rule.id in old.by_id] if len(scales) > 1 else []
     return min(sorted(scales, reverse=True), key=lambda scale: sum(abs(now - scale * was) for was, now in pairs))
+
+
+def scale_note(frames: Frames) -> str:
+    """What to know before setting a CF, where training has scaled them all down."""
+    prior, base = frames[-1].prior, frames[-1].state.model.base
+    if prior is None or (scale := common_scale(frames, prior.base, base)) == 1:
+        return ""
+    note = f"These CFs stand at {percent(scale)} of yours, so your 0.5 is {brief(scale / 2, 3)} here."
+    own = prior.base.by_id
+    full = [r.id for r in base.rules if r.locked and abs(r.cf) > scale and r.id in own and own[r.id].cf == r.cf]
+    return note + f" Locked at full size, {listing(full)} may outweigh the rest." * bool(full)
 
 
 def to_take_back(change: Change, scale: float) -> Change:

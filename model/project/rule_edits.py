@@ -81,6 +81,21 @@ def _described(change: Change) -> str:
     return f"You {'rewrote' if change.rewritten else change.kind} “{change}”."
 
 
+def _own_numbers(carried: RuleBase, expert: RuleBase, before: RuleBase, scale: float) -> list[Rule]:
+    """The rules of `carried` whose CFs an edit brought over from scaled rules, at the `expert`'s scale.
+
+    A number too large for that stops at the limit. On a rule that never was scaled, it is the expert's as it stands.
+    """
+    found = []
+    for rule in carried.rules if scale < 1 else ():
+        own, was = expert.by_id.get(rule.id), before.by_id.get(rule.id)
+        if own and own.cf == rule.cf:
+            continue
+        if abs(rule.cf) <= scale or (own and was and own.cf != was.cf):
+            found.append(replace(rule, cf=_own_cf(rule.cf, scale, own)))
+    return found
+
+
 def edit(project: Project, id_: str, change: Callable[[RuleBase], RuleBase], text: str = "") -> Project:
     """A hand edit. It is made in the expert's rules too, so that it outlasts Reset."""
     study = project.rule_study(id_)
@@ -91,7 +106,6 @@ def edit(project: Project, id_: str, change: Callable[[RuleBase], RuleBase], tex
     found = changes(before, after)
     if not text and found:
         text = _described(found[0]) if len(found) == 1 else f"You edited {count(len(found), 'rule')}."
-    events = [Event(Kind.EDITED, text, rules=tuple(each.rule.id for each in found))] if text else []
     expert = edits.carry_edit(before, after, study.prior.base)
     # Editing or locking a learned rule makes it the expert's, with the cases that it came from.
     learned = changes(study.prior.base, before) if study.last.state.seen else []
@@ -101,6 +115,11 @@ def edit(project: Project, id_: str, change: Callable[[RuleBase], RuleBase], tex
         or (c.kind == "added" and (c.rule.id in before.by_id or c.rule.meaning in meanings))
         for c in changes(study.prior.base, expert)
     )
+    scale = max(common_scale(study.frames, study.prior.base, each) for each in (before, after))
+    own = _own_numbers(expert, study.prior.base, before, scale)
+    expert = expert.replacing({rule.id: rule for rule in own}) if own else expert
+    detail = _at_own_scale(own, scale) if own else ""
+    events = [Event(Kind.EDITED, text, detail, rules=tuple(each.rule.id for each in found))] if text else []
     prior = Prior(expert, study.last.state.seen if adopted else study.prior.seen)
     return go_on(project, id_, study.engine.with_cfs_of(after) or after, prior, *events)
 
@@ -185,6 +204,10 @@ def _named(chosen: list[Change]) -> str:
     return f"the {noun} “{print_link(chosen[0].rule)}”"
 
 
+def _own_cf(cf: float, scale: float, own: Rule | None) -> float:
+    return own.cf if own and cf == round(own.cf * scale, 4) else min(max(round(cf / scale, 4), -1.0), 1.0)
+
+
 def _unscaled(base: RuleBase, scale: float, expert: RuleBase) -> RuleBase:
     """`base` at the expert's scale, as far as CFs reach. A CF that was only scaled, or left alone, is the expert's."""
 
@@ -192,7 +215,7 @@ def _unscaled(base: RuleBase, scale: float, expert: RuleBase) -> RuleBase:
         own = expert.by_id.get(rule.id)
         if own and rule.cf in (own.cf, round(own.cf * scale, 4)):
             return own.cf
-        return rule.cf if rule.locked else min(max(round(rule.cf / scale, 4), -1.0), 1.0)
+        return rule.cf if rule.locked else _own_cf(rule.cf, scale, own)
 
     return base if scale == 1 else base.replacing({rule.id: replace(rule, cf=cf(rule)) for rule in base.rules})
 
@@ -209,8 +232,8 @@ def _check_reach(chosen: list[Change], scale: float) -> None:
             )
 
 
-def _at_own_scale(taken: list[Change], scale: float) -> str:
-    cf = taken[0].rule.cf
+def _at_own_scale(taken: list[Rule], scale: float) -> str:
+    cf = taken[0].cf
     what = f"{brief(cf, 3)}{', the limit of a CF' * (abs(cf) == 1)}" if len(taken) == 1 else "them at your own scale"
     return f"Your rules get {what}, because the revised ones stand at {percent(scale)} of yours."
 
@@ -233,7 +256,7 @@ def review(project: Project, id_: str, rule_ids: Iterable[str], *, accept: bool)
         unscaled = _unscaled(base, scale, expert)
         taken = [Change(change.before, change.after and unscaled.by_id[change.rule.id]) for change in chosen]
         if taken != chosen:
-            event = replace(event, detail=_at_own_scale(taken, scale))
+            event = replace(event, detail=_at_own_scale([change.rule for change in taken], scale))
         return go_on(project, id_, base, Prior(apply_changes(expert, taken, unscaled), study.last.state.seen), event)
     undone = [to_take_back(change, scale) for change in chosen]
     if undone != chosen:

@@ -1,6 +1,6 @@
 """HOW: the arithmetic behind one case's conclusions, in words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from ..data.table import Table
 from ..rules.printer import print_link
-from ..rules.syntax import tests_in
+from ..rules.syntax import Premise, Test, tests_in
 from ..scoring import UNDECIDED
 from ..words import brief, exact, listing
 from .engine import Engine
@@ -28,6 +28,30 @@ def gate_pick(gate: Node) -> str:
     if gate.k == len(gate.sources):
         return "the least"
     return "the greatest" if gate.k == 1 else f"number {gate.k} from the top"
+
+
+def soft_tests(premises: Iterable[Premise | None]) -> list[Test]:
+    return list(dict.fromkeys(test for premise in premises for test in tests_in(premise) if test.margin))
+
+
+def _ramp(test: Test) -> str:
+    start, end = map(exact, test.ends)
+    none, full = ("less", "more") if test.op[0] == ">" else ("more", "less")
+    return f"not at all at {start} or {none}, half at {test.values[0]}, and fully at {end} or {full}"
+
+
+def soft_meaning(premise: Premise | None) -> str:
+    """Each soft threshold of a premise in words, or nothing."""
+    return " ".join(f"{test.name} counts by degree: {_ramp(test)}." for test in soft_tests([premise]))
+
+
+def soft_key(premises: Iterable[Premise | None]) -> str:
+    """What ± means, by the first example among `premises`, or nothing."""
+    for test in soft_tests(premises):
+        return (
+            f"± marks a soft threshold: “{test.name} {test.op} {test.values[0]} ± {test.margin}” holds {_ramp(test)}."
+        )
+    return ""
 
 
 @dataclass(frozen=True)
@@ -89,8 +113,8 @@ class Consultation:
         column = self.case.input(next(tests_in(node.premise)).name)
         return f"{column.name} is {column.text(0) or 'unknown'}"
 
-    def _finding(self, node: Node) -> str:
-        """With how far along a soft threshold the case lies."""
+    def finding(self, node: Node) -> str:
+        """The cell, with how far along a soft threshold the case lies."""
         test = next(tests_in(node.premise))
         if not (test.margin and min(test.ends) < (number := self.case.input(test.name).numbers()[0]) < max(test.ends)):
             return self.cell(node)
@@ -108,7 +132,7 @@ class Consultation:
         value = self.value(node)
         if node.kind == FINDING:
             return Step(
-                f"“{node.label}” gives {figure(value)}" + (f": {self._finding(node)}." if node.premise else "."), value
+                f"“{node.label}” gives {figure(value)}" + (f": {self.finding(node)}." if node.premise else "."), value
             )
         if node in told or depth > MAX_DEPTH:
             return Step(f"“{node.label}” gives {figure(value)}{', as above' if node in told else ''}.", value)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from math import isfinite
+from math import ceil, floor, log10
 from typing import Literal
 
 import numpy as np
@@ -41,6 +41,16 @@ def questions(base: RuleBase, table: Table | None = None) -> list[Question]:
     return [_question(tests[name], table.by_name.get(name) if table else None) for name in names]
 
 
+def _along(test: Test) -> list[float]:
+    """The ends of a soft threshold, and round numbers between them."""
+    low, high = sorted(test.ends)
+    if not 1e-100 < high - low < 1e100:
+        return [float(test.values[0])]
+    digits = -floor(log10((high - low) / 10))
+    step = next(size for times in (1, 2, 5, 10) if (size := times * 10.0**-digits) * 15 >= high - low)
+    return [low, high, *(round(index * step, digits) for index in range(ceil(low / step), floor(high / step) + 1))]
+
+
 def _question(tests: list[Test], column: Column | None) -> Question:
     name = tests[0].name
     values = list({fold(value): value for test in tests for value in test.values}.values())
@@ -48,10 +58,11 @@ def _question(tests: list[Test], column: Column | None) -> Question:
         graded = column is not None and column.numeric and not column.yes_no
         return Question(name, "yes/no", tuple(exact(tenth / 10) for tenth in range(11)) if graded else ("yes", "no"))
     if any(test.op in ORDERINGS for test in tests) or (column is not None and column.numeric and not column.yes_no):
-        cuts = sorted(number for value in values if (number := as_number(value)) is not None)
-        cuts += [end for test in tests for end in test.ends if isfinite(end)]
+        sharp = (value for test in tests if not test.margin for value in test.values)
+        cuts = {number for value in sharp if (number := as_number(value)) is not None}
         digits = max((len(exact(cut).partition(".")[2]) for cut in cuts), default=0)
         near = {round(cut + way * 10.0**-digits, digits) for cut in cuts for way in (-1, 0, 1)}
+        near.update(number for test in tests if test.margin for number in _along(test))
         return Question(name, "number", tuple(map(exact, sorted(near))))
     if column is not None and not column.yes_no:
         return Question(name, "category", tuple({fold(v): v for v in [*values, *column.present[:200]]}.values()))

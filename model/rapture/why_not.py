@@ -130,7 +130,7 @@ def _limit(seen: Consultation, node: Node) -> str:
     """The finding at the bottom of a weak premise."""
     for _ in seen.network.nodes:
         if node.kind == FINDING:
-            return seen.cell(node) if node.premise else "it is weak"
+            return seen.finding(node) if node.premise else "it is weak"
         if node.kind == NOT:
             return f"{node.sources[0].label} is shown, with CF {figure(seen.value(node.sources[0]))}"
         if node.kind == GATE:

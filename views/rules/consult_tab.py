@@ -66,6 +66,8 @@ class AnswerRow:
             self.answer.addItem(text)
         self.answer.setCurrentIndex(self.answer.findText(text or UNKNOWN, Qt.MatchFlag.MatchFixedString))
         self.answer.setEditText(text or UNKNOWN)
+        if (field := self.answer.lineEdit()) and not self.answer.hasFocus():
+            field.setCursorPosition(0)  # A long number shows its first digits.
         self.sure.setValue(round(100 * sure))
         self.sure.setEnabled(bool(text))
         for widget in (self.answer, self.sure):

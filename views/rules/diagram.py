@@ -12,7 +12,7 @@ from PySide6.QtGui import QFontMetricsF, QPainterPath
 from model.progress import checkpoint
 from model.project.study import Place
 from model.rapture.network import FINDING, TERM, Network, Node
-from model.rules.syntax import Rule
+from model.rules.syntax import Rule, tests_in
 from views.theme import font
 
 _STEPS = np.linspace(0, 1, 21)[:, None]
@@ -93,6 +93,8 @@ class Diagram:
         nodes = {node.key: node for each in (*earlier, network) for node in each.nodes}
         nodes = {key: node for key, node in nodes.items() if key in places and (shown is None or key in shown)}
         self.boxes = self._boxes(nodes)
+        findings = (node.premise for node in nodes.values() if node.kind == FINDING)
+        self.soft = any(test.margin for premise in findings for test in tests_in(premise))
         self.links: list[Link] = []
         drawn: set[object] = set()
         for each in dict.fromkeys((network, *earlier)):

@@ -31,7 +31,10 @@ def fit_in(places: Places, network: Network, earlier: Iterable[Network]) -> Plac
 
 def still_picture(engine: Engine, expert: Network | None = None, marks: Marks | None = None) -> RulePicture:
     """A network on its own, or set against the expert's."""
-    places = arrange(engine.network) if expert is None else fit_in(arrange(expert), engine.network, [expert])
+    if expert is not None and len(expert.base):
+        places = fit_in(arrange(expert), engine.network, [expert])
+    else:
+        places = arrange(engine.network) if expert is None else extend(arrange(engine.network), expert)
     added = engine.network.base.by_id.keys() - expert.base.by_id.keys() if expert else set()
     diagram = Diagram(engine.network, places, [expert] if expert else [])
     return RulePicture(diagram, engine.cf, replace(marks or Marks(), added=added))
@@ -82,9 +85,15 @@ class Drawing:
         self._leaving: list[tuple[Network, float]] = []  # networks whose lost links are still fading
         self._changed_at: dict[str, float] = {}
         self._untidy, self._turn = False, Lock()
+        self._finished: Network | None = None
 
     def tidy(self) -> None:
         self._untidy = True
+
+    def finish(self, network: Network) -> None:
+        """Tidy a network that has grown from no rules, once. It has no layout that the user knows."""
+        self._untidy |= network is not self._finished
+        self._finished = network
 
     def _place(self, network: Network, expert: Network, pinned: Mapping[str, Place]) -> None:
         """Lay out afresh when the expert's own nodes change. What training adds is fitted in."""

@@ -10,6 +10,7 @@ from model.arrays import Floats, Ints
 from model.data.table import Table
 from model.project.history import EditEffect, RuleHistory
 from model.rapture.engine import Engine
+from model.rapture.explain import soft_meaning
 from model.rapture.measures import SWEEP
 from model.rapture.network import TERM, Node
 from model.rules.printer import print_link
@@ -82,12 +83,16 @@ class RulePage(QWidget):
         self.sweep, self.path = Sparkline("Accuracy over the CF's range"), Sparkline("The CF over the epochs")
         self.measured = holder(column(label("Training accuracy at every CF", "muted"), self.sweep, self.use, spacing=2))
         self.controls = holder(column(self.cf, row(self.locked, self.protected, None), spacing=2))
-        parts = (self.title, self.note, self.controls, self.equations, self.effect, self.measured, self.past, self.path)
-        self.setLayout(column(*parts, None, spacing=5))
+        self.meaning, self.scale = label(), label(role="muted")
+        above = (self.title, self.meaning, self.note, self.controls, self.scale)
+        self.setLayout(
+            column(*above, self.equations, self.effect, self.measured, self.past, self.path, None, spacing=5)
+        )
 
     def show_rule(self, rule: Rule, cf: float | None, equations: list[str]) -> None:
         """`cf` is None for a rule that has been deleted."""
         self.title.setText(f"{rule.id}: {print_link(rule)}")
+        show_text(self.meaning, soft_meaning(rule.premise))
         show_text(self.note, rule.note if cf is not None else "This rule has been deleted.")
         self.controls.setVisible(cf is not None)
         self.cf.show_cf(cf or 0.0)
@@ -147,6 +152,7 @@ class OverviewPage(QWidget):
             label(),
             Prose("Accuracy", fitted=True),
         )
+        self.key = label(role="muted")  # to reading the rules
         self.soften = button(
             "Soften the logical rules",
             self.soften_wanted.emit,
@@ -175,6 +181,7 @@ class OverviewPage(QWidget):
                 self.mapping,
                 self.text,
                 self.effect,
+                self.key,
                 self.soften,
                 folded("Settings", form),
                 None,

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from model.arrays import Floats
 from model.progress import checkpoint
-from model.rapture.explain import gate_pick
+from model.rapture.explain import gate_pick, soft_meaning
 from model.rapture.network import FINDING, TERM, Node
 from model.rules.printer import print_link
 from model.words import brief
@@ -77,7 +77,7 @@ class RulePicture(Picture):
         self.visible = ~(np.abs(self.cfs) < self.marks.weakest) & ~(diagram.ghosts & (self.marks.weakest > 0))
         self.straight = len(diagram.links) > MANY_LINKS
         inner = diagram.bounds
-        spare = max(500 - inner.width(), 0) / 2
+        spare = max(500 + 90 * diagram.soft - inner.width(), 0) / 2
         self.bounds = inner.adjusted(-12 - spare, -10, (56 if self.marks.values is not None else 12) + spare, 30)
         self._labels: dict[Link, QPointF] = {}
 
@@ -389,6 +389,9 @@ class RulePicture(Picture):
             painter.drawLine(QPointF(x + inset, y), QPointF(x + 24 - inset, y))
             write(painter, QRectF(x + 29, y - 8, 60, 16), text, 11, colours.muted)
             x += 45 + painter.fontMetrics().horizontalAdvance(text)
+        if self.diagram.soft:
+            write(painter, QRectF(x, y - 8, 100, 16), text := "± by degree", 11, colours.muted)
+            x += 16 + painter.fontMetrics().horizontalAdvance(text)
         write(
             painter,
             QRectF(x, y - 8, self.legend.right() - x, 16),
@@ -418,7 +421,8 @@ class RulePicture(Picture):
     def describe(self, item: Item) -> str:
         if item.kind == "rule" and (link := self.diagram.by_rule.get(item.key)) and link.rule:
             state = "Deleted." if link.ghost else f"CF {brief(self.cfs[link.number], 4)}"
-            return "\n".join(filter(None, [f"{link.rule.id}: {print_link(link.rule)}", state, link.rule.note]))
+            lines = [f"{link.rule.id}: {print_link(link.rule)}", state, soft_meaning(link.rule.premise), link.rule.note]
+            return "\n".join(filter(None, lines))
         box = self.diagram.boxes.get(item.key)
         return describe_node(box.node, is_class=box.is_class) if box else ""
 
@@ -429,7 +433,8 @@ class RulePicture(Picture):
 
 def describe_node(node: Node, *, is_class: bool) -> str:
     if node.kind == FINDING:
-        return f"{node.label}\n" + ("A finding, read from each case." if node.premise else "Holds for every case.")
+        text = "A finding, read from each case." if node.premise else "Holds for every case."
+        return f"{node.label}\n{text} {soft_meaning(node.premise)}".rstrip()
     if node.kind == TERM:
         return f"{node.label}\n{'A class' if is_class else 'A term'}, concluded by {len(node.rules)} of the rules."
     parts = ", ".join(source.label for source in node.sources)

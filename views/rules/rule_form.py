@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
 
 from model.errors import InputError
+from model.rapture.explain import soft_meaning
 from model.rules.parser import parse_premise, parse_term
 from model.rules.printer import print_link
 from model.rules.syntax import Premise, Rule, Term, gate
@@ -57,7 +58,7 @@ class RuleForm(QDialog):
         self.add_premise()
 
     def add_premise(self) -> None:
-        self.premises.append(box := _box("If", self._offered, "such as: temperature > 38"))
+        self.premises.append(box := _box("If", self._offered, "such as: age > 60, or age > 60 +- 10"))
         self._premise_rows.addWidget(box)
         self.joiner.setVisible(len(self.premises) > 1)
         box.currentTextChanged.connect(self._read)
@@ -75,8 +76,15 @@ class RuleForm(QDialog):
     def _read(self) -> None:
         try:
             self.rule = Rule("", *self._parts(), self.cf.cf, note=" ".join(self.note.text().split()))
-            self.preview.setText(f"{print_link(self.rule)} cf {exact(self.rule.cf)}")
+            text = f"{print_link(self.rule)} cf {exact(self.rule.cf)}\n{soft_meaning(self.rule.premise)}"
+            self.preview.setText(text.rstrip())
         except InputError as error:
             self.rule = None
             self.preview.setText(error.cause)
         self.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(self.rule is not None)
+
+    def event(self, event: QEvent) -> bool:
+        """A window does not grow for wrapped text by itself, and would squeeze the conditions."""
+        if event.type() == QEvent.Type.LayoutRequest and self.isVisible():
+            self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
+        return super().event(event)

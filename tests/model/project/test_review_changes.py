@@ -11,7 +11,7 @@ from model.errors import InputError
 from model.method import Method
 from model.project import rule_edits, study_edits
 from model.project.dataset import Dataset
-from model.project.history import common_scale, review_changes
+from model.project.history import common_scale, review_changes, scale_note
 from model.project.project import Project
 from model.project.run import Run
 from model.rapture.trainer import RaptureSettings
@@ -131,3 +131,30 @@ def test_a_change_beyond_the_experts_scale_is_accepted_only_with_the_scaling(sca
     study = everything.rule_study(ZOO)
     assert study.prior.base.by_id == strong.by_id
     assert common_scale(study.frames, study.prior.base, study.engine.base) == 1
+
+
+def test_hand_edits_of_scaled_rules_reach_the_experts_at_their_scale(scaled: Project) -> None:
+    study = scaled.rule_study(ZOO)
+    scale, rule = common_scale(study.frames, study.prior.base, study.engine.base), learned(scaled)[-1].rule
+
+    def own(project: Project, id_: str = rule.id) -> float:
+        return project.rule_study(ZOO).prior.base.by_id[id_].cf
+
+    assert own(rule_edits.set_rule(scaled, ZOO, rule.id, cf=scale / 2)) == 0.5
+    assert own(rule_edits.set_rule(scaled, ZOO, rule.id, cf=-0.5)) == -1
+    assert own(rule_edits.set_rule(scaled, ZOO, rule.id, locked=True)) == pytest.approx(rule.cf / scale, abs=1e-4)
+    rejected = rule_edits.review(scaled, ZOO, [rule.id], accept=False)
+    assert own(rule_edits.set_rule(rejected, ZOO, rule.id, note="checked")) == own(scaled)
+    new = next(rule_edits.new_ids(study))
+    for typed, kept in ((scale / 4, 0.25), (0.7, 0.7)):
+        added = rule_edits.add_rule(scaled, ZOO, rule.premise, rule.conclusion, 1.0)
+        assert own(rule_edits.set_rule(added, ZOO, new, cf=typed), new) == kept
+    pasted = rule_edits.type_text(scaled, ZOO, str(study.prior.base).replace("0.9", "0.8"))
+    assert abs(own(pasted)) == 0.8
+
+
+def test_a_rule_locked_at_full_size_among_scaled_ones_is_pointed_out(scaled: Project) -> None:
+    id_ = learned(scaled)[-1].rule.id
+    for outweighs in (False, True):
+        scaled = rule_edits.review(scaled, ZOO, [id_], accept=False)
+        assert (f"{id_} may outweigh" in scale_note(scaled.rule_study(ZOO).frames)) == outweighs

@@ -101,6 +101,15 @@ def test_why_not_names_the_premise_and_the_best_question() -> None:
     assert found.question == "Ask about “rash” next: the answer “yes” would make it measles."
 
 
+def test_why_not_goes_no_further_along_a_soft_threshold_than_it_must() -> None:
+    base = parse_rules("if size > 500 ± 300 then large cf 0.8\nalways small cf 0.22")
+    assert explain(consult(base, {"size": "260"})).why_not[:2] == [
+        "r1, if size > 500 ± 300 then large, had a premise of only 0.1: "
+        "size is 260, which is 0.1 of the way from 200 to 800.",
+        "It would win if size were 400.",
+    ]
+
+
 def three_classes() -> Table:
     zoo = sample_table("zoo")
     return zoo.take(np.flatnonzero(zoo.truth(CLASSES) >= 0))
