@@ -20,6 +20,12 @@ from views.widgets.canvas import Picture
 from views.widgets.parts import set_quietly, show_text
 
 
+def _wiring(cascade: Cascade, index: int) -> list[str]:
+    """How the first few inputs of a source are wired, of those that do not pass unchanged."""
+    changed = [line for line in wiring_lines(cascade, index) if not line.endswith("unchanged")]
+    return changed[:3] or ["Its inputs are handed on unchanged."]
+
+
 class CascadeInspectorPanel(Panel[CascadeInspector]):
     kinds = (CascadeStudy,)
 
@@ -134,7 +140,7 @@ class CascadeInspectorPanel(Panel[CascadeInspector]):
             self._show(f"Unit {index + 1}, prototypes", [about, *lines], regions, None, opening)
             return
         about = f"Trained on {source.trained_on}." if source.trained_on else "Not trained on any cases."
-        lines = [about, *lines, *([] if inside and isinstance(source, Cascade) else wiring_lines(cascade, index)[:3])]
+        lines = [about, *lines, *([] if inside and isinstance(source, Cascade) else _wiring(cascade, index))]
         weights = (
             "Weights into its inputs, standardised",
             HeatMap(unit.weights, [each.name for each in source.inputs], names),
@@ -148,6 +154,8 @@ class CascadeInspectorPanel(Panel[CascadeInspector]):
         unit = "recruit" if grows else "hidden unit"
         sizes = (len(shape.inputs), "input"), (len(shape.units), unit), (len(shape.outputs), "output")
         lines = [", ".join(count(*size) for size in sizes) + "."]
+        if (columns := len({each.column for each in shape.inputs})) < len(shape.inputs):
+            lines.append(f"The inputs come from {count(columns, 'column')}.")
         if session.dataset is None:
             lines.append("It has no cases here. Open a table to score it, or offer it to another cascade.")
         elif (case := session.case) and (found := predictions(session, case.table, "answer")):
