@@ -64,8 +64,8 @@ def figures() -> Iterator[Figure]:
     slope, given = np.empty(len(cf)), jax.device_put((cf, findings, truth))
     batch = jax.jit(jax.value_and_grad(partial(_loss, network)))
     prepared = Standing(Batch(network.wiring, findings, truth, LOSS), cf).narrowed(free)
-    ours = cpu_seconds(lambda: prepared.misfit(cf, slope), 200)
-    theirs = cpu_seconds(lambda: jax.block_until_ready(batch(*given)), 200)
+    ours = cpu_seconds(lambda: prepared.misfit(cf, slope), 20, 100)
+    theirs = cpu_seconds(lambda: jax.block_until_ready(batch(*given)), 20, 100)
     np.testing.assert_allclose(-slope[free], np.asarray(batch(*given)[1])[free], rtol=1e-4, atol=1e-2)
     yield versus("A full-batch CFBP epoch on splice", ours, "JAX", theirs, 5)
 

@@ -7,13 +7,17 @@ from time import process_time
 HEADING = "| Work | priorbench | Peer | Ratio | Target |\n|---|---|---|---|---|"
 
 
-def cpu_seconds(work: Callable[[], object], repeats: int = 5) -> float:
-    """The least CPU time, over all threads, of `repeats` calls. A slower call met a compiler or another program."""
+def cpu_seconds(work: Callable[[], object], repeats: int = 5, calls: int = 1) -> float:
+    """The least CPU time, over all threads, of `repeats` tries. A slower try met a compiler or another program.
+
+    Another thread's time is booked late, so a try of very short work must be the mean of many `calls`.
+    """
     times = []
     for _ in range(repeats):
         start = process_time()
-        work()
-        times.append(process_time() - start)
+        for _ in range(calls):
+            work()
+        times.append((process_time() - start) / calls)
     return min(times)
 
 

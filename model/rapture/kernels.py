@@ -14,7 +14,7 @@ from ..scoring import UNDECIDED
 from .network import GATE, NOT, TERM, Wiring
 
 TIE = 1e-9
-BLOCK = 128
+BLOCK = 256
 LIMIT = 0.99  # Training stops short of ±1, where a rule would silence all others of its sign.
 
 
@@ -26,13 +26,22 @@ class Pass(NamedTuple):
     doubt_against: Floats  # Π(1 + e) over negative evidence, or 1 + MD
     before: Floats  # per link, that product over the earlier links of its sign
     delta: Floats
+    crisp: Mask  # per node: a finding that is 0 or 1 in every lane, and wants no δ
+    pull: Floats  # of the term at hand, for and against: δ times its whole product
 
 
 @kernel(inline=True)
 def _new_pass(net: Wiring, lanes: int) -> Pass:
     """Left unfilled, because scoring never touches `before`, which is the largest by far."""
     shape = (len(net.kinds), lanes)
-    return Pass(np.empty(shape), np.empty(shape), np.empty(shape), np.empty((len(net.sources), lanes)), np.empty(shape))
+    before, crisp = np.empty((len(net.sources), lanes)), np.zeros(len(net.kinds), np.bool_)
+    return Pass(np.empty(shape), np.empty(shape), np.empty(shape), before, np.empty(shape), crisp, np.empty((2, lanes)))
+
+
+@kernel(inline=True)
+def _divisible(work: Pass, source: int, weight: float, lanes: int) -> bool:
+    """Whether a link's own factor is one number above 0, which can be divided out of the product afterwards."""
+    return bool(lanes > 1 and work.crisp[source] and abs(weight) < 0.999)
 
 
 @kernel(inline=True)
@@ -67,6 +76,12 @@ def combine_slopes(doubt_for: float, doubt_against: float, emycin: bool) -> tupl
 
 
 @kernel(inline=True)
+def _plainly(value: float) -> float:
+    """Unchanged. A bare least or greatest would compile to a masked store, which is slow on some processors."""
+    return min(max(value, -1e9), 1e9)
+
+
+@kernel(inline=True)
 def _gate(net: Wiring, node: int, value: Floats, lanes: int) -> None:
     """The k-th greatest input."""
     start, end, k = net.starts[node], net.starts[node + 1], net.ks[node]
@@ -76,10 +91,10 @@ def _gate(net: Wiring, node: int, value: Floats, lanes: int) -> None:
         source = net.sources[link]
         if k == end - start:
             for lane in range(lanes):
-                value[node, lane] = min(value[node, lane], value[source, lane])
+                value[node, lane] = _plainly(min(value[node, lane], value[source, lane]))
         elif k == 1:
             for lane in range(lanes):
-                value[node, lane] = max(value[node, lane], value[source, lane])
+                value[node, lane] = _plainly(max(value[node, lane], value[source, lane]))
         else:
             for lane in range(lanes):
                 if value[source, lane] > value[node, lane]:
@@ -97,7 +112,7 @@ def _inner(net: Wiring) -> Ints:
 
 @kernel(inline=True)
 def _forward(net: Wiring, cf: Floats, work: Pass, lanes: int, training: bool, nodes: Ints) -> None:
-    value, doubt_for, doubt_against, before, _ = work
+    value, doubt_for, doubt_against, before = work[:4]
     for place in range(len(nodes)):
         node = nodes[place]
         if net.kinds[node] == GATE:
@@ -109,13 +124,20 @@ def _forward(net: Wiring, cf: Floats, work: Pass, lanes: int, training: bool, no
         else:
             for lane in range(lanes):
                 doubt_for[node, lane] = doubt_against[node, lane] = 1.0
+            for link in range(net.starts[node], net.starts[node + 1] if lanes > 1 else 0):
+                source, weight = net.sources[link], cf[net.rules[link]]
+                if _divisible(work, source, weight, lanes):  # These come first, so that every `before` has them.
+                    doubt = doubt_for if weight >= 0 else doubt_against
+                    for lane in range(lanes):
+                        doubt[node, lane] *= 1 - abs(weight) * value[source, lane]
             for link in range(net.starts[node], net.starts[node + 1]):
                 source, weight = net.sources[link], cf[net.rules[link]]
-                doubt = doubt_for if weight >= 0 else doubt_against
-                for lane in range(lanes):
-                    if training:
-                        before[link, lane] = doubt[node, lane]
-                    doubt[node, lane] *= 1 - evidence(abs(weight), value[source, lane], net.threshold)
+                if not _divisible(work, source, weight, lanes):
+                    doubt = doubt_for if weight >= 0 else doubt_against
+                    for lane in range(lanes):
+                        if training:
+                            before[link, lane] = doubt[node, lane]
+                        doubt[node, lane] *= 1 - evidence(abs(weight), value[source, lane], net.threshold)
             for lane in range(lanes):
                 value[node, lane] = combine(doubt_for[node, lane], doubt_against[node, lane], net.emycin)
 
@@ -138,7 +160,7 @@ def above(net: Wiring, marked: Mask) -> Ints:
 @kernel(inline=True)
 def _backward(net: Wiring, cf: Floats, work: Pass, lanes: int, slope: Floats, nodes: Ints) -> None:
     """Equations 1 and 3: from δ at the classes, add to each rule's `slope`, and pass δ on from each of `nodes`."""
-    value, after_for, after_against, before, delta = work
+    value, after_for, after_against, before, delta, _, pull = work
     for place in range(len(nodes) - 1, -1, -1):
         node = nodes[place]
         start, end = np.int64(net.starts[node]), np.int64(net.starts[node + 1])
@@ -156,15 +178,24 @@ def _backward(net: Wiring, cf: Floats, work: Pass, lanes: int, slope: Floats, no
             # The factor for the other evidence is (earlier links) × (later links): no division, so ±1 is safe.
             for lane in range(lanes):
                 along_mb, along_md = combine_slopes(after_for[node, lane], after_against[node, lane], net.emycin)
+                if lanes > 1:
+                    pull[0, lane] = delta[node, lane] * along_mb * after_for[node, lane]
+                    pull[1, lane] = delta[node, lane] * along_md * after_against[node, lane]
                 after_for[node, lane] = delta[node, lane] * along_mb
                 after_against[node, lane] = delta[node, lane] * along_md
             for link in range(end - 1, start - 1, -1):
                 source, weight = net.sources[link], cf[net.rules[link]]
                 after = after_for if weight >= 0 else after_against
                 total = 0.0
+                if _divisible(work, source, weight, lanes):
+                    side = 0 if weight >= 0 else 1
+                    for lane in range(lanes):
+                        total += pull[side, lane] * value[source, lane]
+                    slope[net.rules[link]] += total / (1 - abs(weight))
+                    continue
                 for lane in range(lanes):
                     premise = value[source, lane]
-                    error = after[node, lane] * before[link, lane] if premise > net.threshold else 0.0
+                    error = after[node, lane] * before[link, lane] * (premise > net.threshold)
                     total += error * premise
                     delta[source, lane] += error * weight
                     after[node, lane] *= 1 - evidence(abs(weight), premise, net.threshold)
@@ -193,12 +224,15 @@ def output_error(cf: float, wanted: bool) -> float:
 
 
 @kernel(inline=True)
-def _load(findings: Floats, first: int, value: Floats) -> int:
-    lanes = min(value.shape[1], findings.shape[1] - first)
+def _load(findings: Floats, first: int, work: Pass, mark_crisp: bool = False) -> int:
+    lanes = min(work.value.shape[1], findings.shape[1] - first)
     for node in range(len(findings)):
-        row = findings[node, first:]
+        row, graded = findings[node, first:], 0.0
         for lane in range(lanes):
-            value[node, lane] = row[lane]
+            work.value[node, lane] = row[lane]
+            if mark_crisp:
+                graded += (row[lane] * row[lane] - row[lane]) ** 2
+        work.crisp[node] = mark_crisp and graded == 0
     return int(lanes)
 
 
@@ -217,7 +251,7 @@ def propagate(net: Wiring, cf: Floats, findings: Floats, nodes: Ints) -> tuple[F
     values, choice = np.empty((len(nodes), cases)), np.empty(cases, np.intp)
     work, inner = _new_pass(net, min(BLOCK, cases)), _inner(net)
     for first in range(0, cases, BLOCK):
-        lanes = _load(findings, first, work.value)
+        lanes = _load(findings, first, work)
         _answer(net, cf, work, lanes, inner, choice[first:])
         for index in range(len(nodes)):
             row, source = values[index, first:], nodes[index]
@@ -242,7 +276,7 @@ def backpropagate(net: Wiring, cf: Floats, findings: Floats, delta: Floats, node
     slope, along_nodes = np.zeros(len(cf)), np.empty((nodes, findings.shape[1]))
     work, inner = _new_pass(net, min(BLOCK, findings.shape[1])), _inner(net)
     for first in range(0, findings.shape[1], BLOCK):
-        lanes = _load(findings, first, work.value)
+        lanes = _load(findings, first, work)
         _forward(net, cf, work, lanes, True, inner)
         _clear(work.delta, 0)
         for lane in range(lanes):
@@ -292,7 +326,7 @@ def sweep(net: Wiring, cf: Floats, rule: int, settings: Floats, findings: Floats
     trial, right, choice = cf.copy(), np.zeros(len(settings), np.intp), np.empty(BLOCK, np.intp)
     work, inner, moving = _new_pass(net, min(BLOCK, len(truth))), _inner(net), _moved_by(net, rule)
     for first in range(0, len(truth), BLOCK):
-        lanes = _load(findings, first, work.value)
+        lanes = _load(findings, first, work)
         for index in range(len(settings)):
             trial[rule] = settings[index]
             _answer(net, trial, work, lanes, moving if index else inner, choice)
@@ -318,24 +352,24 @@ def _likelihood(net: Wiring, work: Pass, lanes: int, truth: Ints, loss: Loss, od
         top[lane], total[lane], own[lane] = -1.0, 0.0, 0.0
     for node in net.outputs:
         for lane in range(lanes):
-            top[lane] = max(top[lane], work.value[node, lane])
+            top[lane] = _plainly(max(top[lane], work.value[node, lane]))
     for index in range(classes):
         node, row = net.outputs[index], odds[index]
         for lane in range(lanes):
             row[lane] = _exp(loss.sharpness * (work.value[node, lane] - top[lane]))
         for lane in range(lanes):
             total[lane] += row[lane]
-            own[lane] += row[lane] if truth[lane] == index else 0.0
+            own[lane] += row[lane] * (truth[lane] == index)
     sum_ = 0.0
     for lane in range(lanes):
         total[lane] = 1 / total[lane]
         believed = (1 - loss.noise) * own[lane] * total[lane]
         top[lane] = believed + loss.noise / loss.classes
         own[lane] = loss.weight * loss.sharpness * believed / top[lane]
-    for first in range(0, lanes, 16):  # The noise keeps so few shares from underflowing.
-        product = 1.0
-        for lane in range(first, min(first + 16, lanes)):
-            product *= top[lane]
+    for first in range(0, lanes, 32):  # The noise keeps so few shares from underflowing.
+        product, shares = 1.0, top[first : min(first + 32, lanes)]
+        for lane in range(len(shares)):
+            product *= shares[lane]
         sum_ -= np.log(product)
     for index in range(classes):
         node, row = net.outputs[index], odds[index]
@@ -348,7 +382,8 @@ def _likelihood(net: Wiring, work: Pass, lanes: int, truth: Ints, loss: Loss, od
 def _exp(x: float) -> float:
     """For x <= 0, to within 1e-6: a short series of exp(x / 64), squared six times, which vectorises."""
     x = max(x, -40.0) / 64
-    y = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * (1 / 720))))))
+    square = x * x
+    y = 1 + x + square * (1 / 2 + x / 6 + square * (1 / 24 + x / 120 + square / 720))
     for _ in range(6):
         y *= y
     return y
@@ -363,7 +398,7 @@ def batch_loss(net: Wiring, cf: Floats, findings: Floats, truth: Ints, loss: Los
     inner, reaching = _inner(net), _reaching(net)
     _clear(work.delta, 0)
     for first in range(0, findings.shape[1], BLOCK):
-        lanes = _load(findings, first, work.value)
+        lanes = _load(findings, first, work, True)
         _forward(net, cf, work, lanes, len(slope) > 0, inner)
         if len(slope):
             _clear(work.delta, net.findings)
@@ -382,7 +417,7 @@ def loss_sweep(
     work, odds = _new_pass(net, lanes), np.empty((len(net.outputs) + 3, lanes))
     inner, moving = _inner(net), _moved_by(net, rule)
     for first in range(0, len(truth), BLOCK):
-        lanes = _load(findings, first, work.value)
+        lanes = _load(findings, first, work)
         for index in range(len(settings)):
             trial[rule] = settings[index]
             _forward(net, trial, work, lanes, False, moving if index else inner)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import graphlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -186,6 +186,7 @@ class Network:
         return found
 
 
+@lru_cache(maxsize=32768)
 def finding_key(literal: Premise | None) -> str:
     return f"finding {print_premise(folded(literal))}"
 

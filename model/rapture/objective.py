@@ -148,7 +148,7 @@ class Objective:
         ours = np.array([(beside if len(self.expert) else alone) if rule.premise else start for rule in rules])
         learned = {index: rules[index].premise for index in np.flatnonzero(~self.theirs).tolist()}
         soft = {index: test for index, test in learned.items() if isinstance(test, Test) and test.margin}
-        ours[list(soft)] = soft_stiffness(soft.values(), self.table)
+        ours[list(soft)] = soft_stiffness(list(soft.values()), self.table)
         return np.where(self.theirs, theirs, ours) * self.free
 
     @cached_property

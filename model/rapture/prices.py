@@ -5,7 +5,7 @@ from enum import Enum, auto
 from math import log
 
 from ..arrays import Floats
-from ..rules.syntax import ORDERINGS, Gate, Not, Premise, tests_in
+from ..rules.syntax import ORDERINGS, Gate, Not, Premise, Test, tests_in
 from .objective import NOISE, Objective
 
 FURTHER = 2.3  # nats for each further test of a rule, from no rules
@@ -15,8 +15,8 @@ EARLY = 1.0  # nats for a soft threshold, before any other test is tried
 READABLE = 26  # rules, besides two for each class; with few columns, two for each of those
 
 
-def sharp_thresholds(premise: Premise | None) -> int:
-    return sum(test.op in ORDERINGS and not test.margin for test in tests_in(premise))
+def is_sharp(test: Test) -> bool:
+    return test.op in ORDERINGS and not test.margin
 
 
 class Search(Enum):
@@ -47,13 +47,12 @@ class Prices:
 
     def of(self, premise: Premise | None) -> float:
         parts = premise.parts if isinstance(premise, Gate) else (premise,)
-        values = sum(len(test.values[1:]) for test in tests_in(premise))
+        tests = list(tests_in(premise))
+        values, thresholds = sum(len(test.values[1:]) for test in tests), sum(map(is_sharp, tests))
         denials = sum(isinstance(part, Not) for part in parts)
-        thresholds = sharp_thresholds(premise)
-        sharp = self.sharpness * bool(thresholds) / min(len(parts), 2)
-        soft = self.softness * any(test.margin for test in tests_in(premise))
+        sharp = self.threshold * thresholds + self.sharpness * bool(thresholds) / min(len(parts), 2)
         length = self.further * (len(parts) - 1) + (min(self.first, 2) / 2 + self.value) * values
-        return self.first + length + self.denial * denials + self.threshold * thresholds + sharp + soft
+        return self.first + length + self.denial * denials + sharp + self.softness * any(t.margin for t in tests)
 
     def to_add(self, premise: Premise | None) -> float:
         return self.of(premise) + self.crowding

@@ -30,7 +30,7 @@ class Opening(NamedTuple):
     others: Floats | None = None  # how the other CFs move with this one
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Proposal:
     premise: Premise
     index: int  # of its class
@@ -82,10 +82,15 @@ def _known_tests(new: Additions) -> list[Premise]:
     return list(islice((test for test in tests if new.tests.values(test).mean() < 0.6), MOST_KNOWN))
 
 
-def propose(new: Additions, probabilities: Floats, prices: Prices, *, thorough: bool) -> list[Proposal]:
-    """The most promising rule for and against each class. A case counts as missed as far as its class is doubted.
+def _usable(new: Additions, proposals: Iterator[Proposal], most: int) -> list[Proposal]:
+    allowed = (each for each in proposals if new.allowed(each.premise, new.terms[each.index]))
+    return list(islice((each for each in allowed if not _echoes(new, each.premise, each.index)), most))
 
-    `thorough` also starts conjunctions from tests that have no gain alone.
+
+def propose(new: Additions, probabilities: Floats, prices: Prices, *, thorough: bool) -> list[Proposal]:
+    """The most promising rules for and against each class, the best single test always among them.
+
+    A case counts as missed as far as its class is doubted. `thorough` also starts conjunctions from tests that have no gain alone.
     """
     found, wide = [], len(new.tests) * len(new.truth) * len(new.terms) > WIDE
     more = new.tests.plain if thorough and not wide and len(new.tests) <= MOST_SEEDS else []
@@ -102,15 +107,14 @@ def propose(new: Additions, probabilities: Floats, prices: Prices, *, thorough: 
             seeds = [each.test for each in ranked[: int(thorough) if wide else 4 if thorough else 2]] + more
             options = [(each.test, each.gain) for each in ranked]
             options += [option for seed in dict.fromkeys(seeds) for option in conjunctions(new, weights, seed)]
-            options = list({folded(premise): (premise, gain) for premise, gain in options}.values())
-            nats = float(weights.sum()) * log(2) * 2
+            nats, least = float(weights.sum()) * log(2) * 2, -prices.first / 2
+            enough = (prices.first + prices.crowding + least) / nats  # No rule costs less.
+            distinct = {folded(premise): (premise, gain) for premise, gain in options if gain > enough}.values()
             proposals = [
                 Proposal(premise, index, sign, gain, gain * nats - prices.to_add(premise), ranked)
-                for premise, gain in options
+                for premise, gain in distinct
             ]
-            usable = [e for e in proposals if new.allowed(e.premise, term) and not _echoes(new, e.premise, index)]
-            usable.sort(key=lambda each: -each.promise)
-            simplest = [each for each in usable if not isinstance(each.premise, Gate)][:1]  # It always gets a try.
-            picks = simplest + [each for each in usable if each not in simplest][:2]
-            found += [each for each in picks if each.promise > -prices.first / 2]
+            proposals = sorted((each for each in proposals if each.promise > least), key=lambda each: -each.promise)
+            simplest = _usable(new, (each for each in proposals if not isinstance(each.premise, Gate)), 1)
+            found += simplest + _usable(new, (each for each in proposals if each not in simplest), 2)
     return found

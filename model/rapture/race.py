@@ -14,12 +14,13 @@ from .adding import Additions
 from .engine import Engine
 from .id3 import Tests
 from .objective import Objective, Tuning
-from .prices import Prices, sharp_thresholds
+from .prices import Prices, is_sharp
 from .proposals import propose
 from .soft_proposals import propose_soft
 from .trials import add_worthwhile
 
 ROUNDS, EPOCHS = 6, 15
+MOST_RULES = 90  # A round adds about one for each class.
 PRICES = Prices(2.0, 2.0, threshold=3.0, value=0.3, alone=True)  # about what it takes to name a test
 CLEARLY = 0.92  # Soft thresholds predict better unless sharp ones cost less than this share.
 CASES_A_TEST = 7
@@ -38,8 +39,8 @@ class _Finish(NamedTuple):
 
 def _raced(objective: Objective, tests: Tests, *, soft: bool) -> _Finish:
     """After a few rounds of adding."""
-    cf = objective.network.cf
-    for left in range(ROUNDS, -1, -1):
+    cf, others = objective.network.cf, any(map(discrete, objective.table.inputs))
+    for left in range(min(max(MOST_RULES // len(objective.network.classes), 2), ROUNDS), -1, -1):
         found = objective.refit(cf, EPOCHS)
         engine = Engine(objective.network, found.point)
         new = Additions(engine, objective.table, tests, ids_after(objective.network.base.by_id))
@@ -47,9 +48,9 @@ def _raced(objective: Objective, tests: Tests, *, soft: bool) -> _Finish:
         for thorough in (False, True)[: bool(left) * (1 if soft else 2)]:
             if new.rules:
                 break
-            proposals = propose(new, probabilities, PRICES, thorough=thorough)
+            proposals = propose(new, probabilities, PRICES, thorough=thorough) if others or not soft else []
             if soft:
-                proposals = [each for each in proposals if not sharp_thresholds(each.premise)]
+                proposals = [each for each in proposals if not any(map(is_sharp, tests_in(each.premise)))]
                 proposals += propose_soft(new, objective, probabilities, PRICES)
             add_worthwhile(new, objective, proposals, PRICES, found.value)
         if not new.rules:

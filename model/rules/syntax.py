@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import count
 from typing import Literal, NamedTuple
 
@@ -246,6 +246,7 @@ def map_tests(premise: Premise, change: Callable[[Test], Premise]) -> Premise:
             return Gate(k, tuple(map_tests(part, change) for part in parts))
 
 
+@lru_cache(maxsize=32768)
 def folded(premise: Premise | None) -> Premise | None:
     """The same for premises that differ only in letter case or in the order of a gate's parts."""
     match premise:
