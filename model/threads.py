@@ -1,4 +1,4 @@
-"""Keeping the BLAS library to one thread while a cascade trains.
+"""Keeping the BLAS library to one thread while a learner trains.
 
 Its products are small, and on a busy machine its threads spend many times as long waiting for each other.
 """

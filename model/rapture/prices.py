@@ -74,11 +74,12 @@ def prices_at(objective: Objective, cf: Floats, tests: int) -> Prices:
         readable = min(READABLE, 2 * len(objective.table.inputs)) + 2 * classes
         crowded = max((0.3 + 5 * doubt) * max(len(cf) / (60 + 2 * classes), 1), slight)
         crowding = (crowded - cheap) * (len(cf) >= readable)
+        sharp = SHARP * min(cases / (8 * classes), 1) ** 2  # Very few cases offer few places for one.
         soft = SOFT if objective.tuning.soft else SHARP
         return Prices(
             cheap,
             max(FURTHER, slight / 4),
-            sharpness=SHARP,
+            sharpness=sharp,
             softness=soft,
             crowding=crowding,
             value=0.3,

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..events import Event, Kind
 from ..scoring import softmax
+from ..threads import one_blas_thread
 from ..words import percent
 from .adding import Additions, add_always_rules, add_base_rates
 from .engine import Engine
@@ -34,6 +35,10 @@ def _occam(rules: int, sharper: float) -> float:
 
 class RegularizedTrainer(RaptureTrainer):
     _cached: Objective | None = None
+
+    def step(self, state: RaptureState) -> RaptureState:
+        with one_blas_thread():
+            return super().step(state)
 
     def sharpness(self, state: RaptureState) -> float:
         return state.descent.tuning.sharpness if state.descent else super().sharpness(state)

@@ -11,6 +11,17 @@ from .prices import Prices
 from .proposals import Opening, Proposal
 
 
+def _newton(
+    values: Floats, present: Floats, doubt: Floats, stiffness: Floats, own_stiffness: Floats
+) -> tuple[Floats, Floats]:
+    """The curvature along each test that the `present` rules cannot make up for, and how they come closest to it."""
+    weighted = present * doubt
+    shared = weighted @ values.T
+    makeup = np.linalg.inv(weighted @ present.T + np.diag(2 * stiffness + 1e-3)) @ shared
+    whole = np.einsum("tc,tc,c->t", values, values, doubt)
+    return np.maximum(whole - (shared * makeup).sum(axis=0), 0) + 2 * own_stiffness, makeup
+
+
 def propose_soft(new: Additions, objective: Objective, probabilities: Floats, prices: Prices) -> list[Proposal]:
     """The most promising for each class, given that its other CFs make way. Columns often say nearly the same."""
     soft, network, sharpness = new.tests.soft, new.engine.network, objective.tuning.sharpness
@@ -18,33 +29,27 @@ def propose_soft(new: Additions, objective: Objective, probabilities: Floats, pr
         return []
     nodes = np.array([node.index for node in network.premises], np.intp)
     premises = np.maximum(new.engine.propagate(findings_matrix(network, new.table), nodes)[0], 0).astype(np.float32)
-    own = probabilities[new.truth, np.arange(len(new.truth))]
+    wanted = new.truth == np.arange(len(probabilities))[:, None]
+    own = (probabilities * wanted).sum(axis=0)
     believed = own / (own + objective.tuning.noise / len(probabilities))  # that a label is right
-    slopes = soft.values @ (
-        ((new.truth == np.arange(len(probabilities))[:, None]) - probabilities) * believed
-    ).T.astype(np.float32)
+    slopes = ((wanted - probabilities) * believed).astype(np.float32) @ soft.values.T
     doubts = (probabilities * (1 - probabilities)).astype(np.float32)
-    curvatures = np.square(soft.values) @ doubts.T + 2 * soft.stiffness[:, None] / sharpness**2
     found, pair = [], len(network.outputs) == 2  # Of two classes, a rule for one is a rule against the other.
     for index, node in enumerate(checked(network.outputs)):
         rules = [rule for each in (network.outputs if pair else [node]) for rule in each.rules if objective.free[rule]]
         present = premises[rules] * np.array([1 if rule in node.rules else -1 for rule in rules], np.float32)[:, None]
-        weighted = present * doubts[index]
-        shared = weighted @ soft.values.T
-        among = weighted @ present.T + np.diag(2 * objective.stiffness[rules] / sharpness**2 + 1e-3)
-        makeup = np.linalg.solve(among, shared)  # how the present rules come closest to each test
-        left = np.maximum(curvatures[:, index] - (shared * makeup).sum(axis=0), 2 * soft.stiffness / sharpness**2)
-        steps = slopes[:, index] / left
-        falls = steps * slopes[:, index] / 2
+        stiffness = (each / sharpness**2 for each in (objective.stiffness[rules], soft.stiffness))
+        curvatures, makeup = _newton(soft.values, present, doubts[index], *stiffness)
+        steps, terms = slopes[index] / curvatures, new.terms if pair else [new.terms[index]]
+        falls = steps * slopes[index] / 2 * (steps > 0 if pair else 1)
         for best in np.argsort(-falls, kind="stable").tolist():
-            test, cf, others = soft.tests[best], float(steps[best]) / sharpness, np.zeros(len(network.cf))
-            if not falls[best] > prices.to_add(test) / 2:
+            test, fall = soft.tests[best], float(falls[best])
+            if not fall > (price := prices.to_add(test)) / 2:
                 break
-            if (cf > 0 or not pair) and all(
-                new.allowed(test, term) for term in (new.terms if pair else [new.terms[index]])
-            ):
+            if all(new.allowed(test, term) for term in terms):
+                others = np.zeros(len(network.cf))
                 others[rules] = -makeup[:, best]
-                promise, opening = falls[best] - prices.to_add(test), Opening(cf, falls[best], others)
-                found.append(Proposal(test, index, 1 if cf > 0 else -1, None, promise, [], opening))
+                opening = Opening(float(steps[best]) / sharpness, fall, others)
+                found.append(Proposal(test, index, 1 if opening.cf > 0 else -1, None, fall - price, [], opening))
                 break
     return found

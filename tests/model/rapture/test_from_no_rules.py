@@ -74,3 +74,8 @@ def test_mixed_copies_keep_to_their_class_and_leave_measurements():
 def test_soybean_is_mixed():
     state, _ = revise(sides(sample_table("soybean"), 300, 0)[0], RuleBase(), REGULARIZED)
     assert state.descent.tuning.in_class
+
+
+def test_one_case_of_each_class_is_learned():
+    state, _ = revise(sides(sample_table("vowels-men"), 10, 0)[0], RuleBase(), REGULARIZED)
+    assert state.now.wrong == 0
