@@ -73,6 +73,11 @@ def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def cases_of(number: int, name: str) -> str:
+    """`6 mammal cases`, but `6 cases of class 1`."""
+    return f"{count(number, 'case')} of class {name}" if as_number(name) is not None else count(number, f"{name} case")
+
+
 def listing(names: Sequence[str], most: int = 6) -> str:
     """`a, b and c`, cut short after `most` names."""
     shown = list(names) if len(names) <= most else [*names[:most], f"{len(names) - most:,} more"]

@@ -77,7 +77,7 @@ def revise(inputs: Inputs, options: Namespace) -> None:
 def grow(inputs: Inputs, options: Namespace) -> None:
     inputs.check_output(".cascade")
     offers = tuple(map(Offer, inputs.sources()))
-    table = inputs.table(Expected(frozenset(fold(each.column) for offer in offers for each in offer.source.inputs)))
+    table = inputs.table(Expected(frozenset(each.column for offer in offers for each in offer.source.inputs)))
     tell(f"Learning “{table.labels.name}” from {count(len(table.labelled), 'case')}.")
     trainer = cascade_trainer(table, CascadeSettings(options.seed, options.method, options.recruits, offers=offers))
     model = _told(trainer.run(trainer.start(options.output.stem))).model

@@ -14,7 +14,6 @@ from ..data.seen import NOTHING_SEEN, Seen
 from ..data.table import Table
 from ..rules.syntax import category_columns
 from ..scoring import Predictions, softmax
-from ..words import fold
 from . import kernels
 from .inputs import FAR, Input, encode
 from .prototypes import Prototypes
@@ -156,7 +155,7 @@ class Cascade:
 
     def expected(self, *, labelled: bool = True) -> Expected:
         """What this cascade tells about a table that goes with it."""
-        columns = frozenset(fold(each.column) for each in self.inputs)
+        columns = frozenset(each.column for each in self.inputs)
         categories = category_columns(each.reads for each in self.inputs if not isinstance(each.reads, str))
         return Expected(columns, self.outputs, self.target, labelled, categories)
 

@@ -137,21 +137,29 @@ def _first_full_row(rows: list[list[str]]) -> int:
     return 0
 
 
-def _names(cells: list[str], width: int) -> tuple[list[str], set[str], list[str]]:
-    names: dict[str, str] = {}
-    unnamed, notes = set(), []
-    for index, cell in enumerate([*map(clean, cells), *[""] * width][:width]):
-        name = unused_name(cell or f"column{index + 1}", names)
-        names[fold(name)] = name
-        if not cell:
-            unnamed.add(name)
-        elif name != cell:
-            notes.append(f"Two columns are called “{cell}”. The later one is now “{name}”.")
-    return list(names.values()), unnamed, notes
+def _naming_order(cells: list[str], spelled: frozenset[str]) -> list[int]:
+    """From left to right. But headings that differ only in letter case get the names that a model knows them by."""
+    alike: dict[str, list[int]] = {}
+    for index in sorted(range(len(cells)), key=lambda i: (f"{cells[i]}-2" in spelled) - (cells[i] in spelled)):
+        alike.setdefault(fold(cells[index]), []).append(index)
+    turns = {name: iter(places) for name, places in alike.items()}
+    return [next(turns[fold(cell)]) for cell in cells]
 
 
-def find_body(sheet: Sheet, header_line: int | None = None, expected: frozenset[str] = frozenset()) -> Body:
-    """`header_line` is 0 for no header, and None to detect it. `expected` holds folded names that a header may have."""
+def _names(header: list[str], width: int, spelled: frozenset[str]) -> tuple[list[str], set[str], list[str]]:
+    cells = [*map(clean, header), *[""] * width][:width]
+    names, taken, notes = list(cells), set[str](), []
+    for index in _naming_order(cells, spelled):
+        name = names[index] = unused_name(cells[index] or f"column{index + 1}", taken)
+        taken.add(fold(name))
+        if cells[index] and name != cells[index]:
+            notes.append(f"Two columns are called “{cells[index]}”. Column {index + 1} is now “{name}”.")
+    return names, {name for name, cell in zip(names, cells, strict=True) if not cell}, notes
+
+
+def find_body(sheet: Sheet, header_line: int | None = None, spelled: frozenset[str] = frozenset()) -> Body:
+    """`header_line` is 0 for no header, and None to detect it. `spelled` holds names that a header may have."""
+    expected = frozenset(map(fold, spelled))
     kept = [index for index, row in enumerate(sheet.rows) if _reach(row)]
     rows, lines = [sheet.rows[i] for i in kept], [sheet.lines[i] for i in kept]
     if not rows:
@@ -183,7 +191,7 @@ def find_body(sheet: Sheet, header_line: int | None = None, expected: frozenset[
     if header_line and one_more and sheet.separator != "," and len({row[0] for row in rows}) == len(rows):
         header = ["", *header]  # row names, as R writes them
     width = len(header) or usual
-    names, unnamed, renamed = _names(header, width)
+    names, unnamed, renamed = _names(header, width, spelled)
     body = Body(names, unnamed if header else set(), [], [], header_line or 0, notes + renamed)
     _take_cases(body, rows, lines, header)
     return body

@@ -147,7 +147,7 @@ def interpret(
     sheets: list[Sheet], options: ReadOptions, expected: Expected = _NOTHING_EXPECTED, name: str = ""
 ) -> Reading:
     sheet = _choose_sheet(sheets, options.sheet, expected)
-    body = find_body(sheet, options.header_line, expected.columns)
+    body = find_body(sheet, options.header_line, expected.names)
     _check_names({**options.roles, **options.types}, body.names)
     notes = [f"The sheet “{sheet.name}” was read, of {len(sheets)}."] * (len(sheets) > 1) + body.notes
     if not (body.header_line or sheet.declared):

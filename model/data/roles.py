@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -26,11 +27,15 @@ BASES = ("a", "c", "g", "t")
 class Expected:
     """What a model wants of a table."""
 
-    columns: frozenset[str] = frozenset()  # folded
+    names: frozenset[str] = frozenset()  # of its columns, as it spells them
     classes: tuple[str, ...] = ()
     target: str = ""
     labelled: bool = True  # False where the class column may be absent
     categories: frozenset[str] = frozenset()  # folded columns that stay categories, however numeric these cases look
+
+    @cached_property
+    def columns(self) -> frozenset[str]:
+        return frozenset(map(fold, self.names))
 
 
 def is_sequence(column: Column) -> bool:

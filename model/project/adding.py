@@ -20,7 +20,7 @@ from ..rules.reading import expected_by
 from ..rules.record import split_record
 from ..rules.syntax import RuleBase
 from ..rules.tables import has_rule_rows
-from ..words import as_number, fold, listing
+from ..words import as_number, listing
 from .dataset import Dataset
 from .project import Project
 from .rule_edits import keep_draft, new_rule_study
@@ -109,7 +109,7 @@ def opened_cascade(project: Project, name: str, cascade: Cascade, data: str) -> 
 def expected_like(table: Table) -> Expected:
     classes = () if table.target is None or table.target.numeric else table.classes
     return Expected(
-        frozenset(fold(column.name) for column in table.inputs), classes, table.labels.name, categories=table.categories
+        frozenset(column.name for column in table.inputs), classes, table.labels.name, categories=table.categories
     )
 
 

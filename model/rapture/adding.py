@@ -10,7 +10,7 @@ from ..data.table import Table
 from ..events import Event, Kind
 from ..rules.printer import print_link, print_premise
 from ..rules.syntax import ORDERINGS, Premise, Rejected, Rule, RuleBase, Term, Test, folded, gate, map_tests
-from ..words import brief, count, listing
+from ..words import brief, cases_of, count, listing
 from .engine import Engine
 from .findings import finding_values, findings_matrix
 from .id3 import Candidate, Tests
@@ -75,7 +75,7 @@ class Additions:
 
     def report(self, rules: list[Rule], index: int, missed: Ints, detail: str, ranked: list[Candidate]) -> None:
         were = "was" if len(missed) == 1 else "were"
-        because = f"{count(len(missed), f'{self.engine.classes[index]} case')} {were} missed"
+        because = f"{cases_of(len(missed), self.engine.classes[index])} {were} missed"
         if against := [str(rule.conclusion) for rule in rules[1:] if rule.cf < 0]:
             detail += f" It also counts against {listing(against)}."
         self.events.append(

@@ -90,14 +90,15 @@ def _usable(new: Additions, proposals: Iterator[Proposal], most: int) -> list[Pr
 def propose(new: Additions, probabilities: Floats, prices: Prices, *, thorough: bool) -> list[Proposal]:
     """The most promising rules for and against each class, the best single test always among them.
 
-    A case counts as missed as far as its class is doubted. `thorough` also starts conjunctions from tests that have no gain alone.
+    A case counts as missed as far as its class is doubted. `thorough` also starts conjunctions from tests that have
+    no gain alone.
     """
     found, wide = [], len(new.tests) * len(new.truth) * len(new.terms) > WIDE
     more = new.tests.plain if thorough and not wide and len(new.tests) <= MOST_SEEDS else []
     if thorough and prices.alone and not wide:
         more = more + _known_tests(new)
     signs = 1 if prices.alone and len(new.terms) == 2 else 2  # A rule for one reads better than against the other.
-    for index, term in enumerate(new.terms):
+    for index in range(len(new.terms)):
         own = new.truth == index
         missed, taken = own * (1 - probabilities[index]), ~own * probabilities[index]
         if missed.sum() + taken.sum() < prices.first / 2:

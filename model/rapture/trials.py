@@ -9,7 +9,7 @@ from ..events import Event, Kind
 from ..lbfgs import Search
 from ..rules.printer import print_link, print_premise
 from ..rules.syntax import ON_TRIAL, Rule, Test
-from ..words import brief, count
+from ..words import brief, cases_of, count
 from .adding import NAMED_CASES, Additions
 from .batch import Batch
 from .engine import Engine
@@ -113,7 +113,7 @@ def _told(new: Additions, rule: Rule, proposal: Proposal, fall: float, price: fl
     cases = np.flatnonzero(fires & (own & ~chosen if proposal.sign > 0 else chosen & ~own))
     were = "was" if len(cases) == 1 else "were"
     because = (
-        f"{count(len(cases), f'{name} case')} {were} missed"
+        f"{cases_of(len(cases), name)} {were} missed"
         if proposal.sign > 0
         else f"{count(len(cases), 'case')} {were} taken for {name}"
     )

@@ -178,6 +178,8 @@ def _explain(text: str, error: UnexpectedToken) -> str:
     words = [word.casefold() for word in before]
     if not {"if", "always", "classes", "forbid", "threshold", "combine"} & set(words):
         return "A rule starts with “if” or “always”." + suggestion("".join(text.split()[:1]), KEYWORDS)
+    if re.match(GIVE_OR_TAKE, found) or (found in ("+", "-") and before and as_number(before[-1]) is not None):
+        return "A soft threshold is written with < or >, as in “temperature > 38 ± 1” or “temperature > 38 +- 1”."
     accepted = error.accepts or error.expected
     wanted = next((phrase for name, phrase in _EXPECTED.items() if name in accepted), "the end of the line")
     if not found:

@@ -10,10 +10,11 @@ from ..data.seen import NOTHING_SEEN, Seen
 from ..data.sheets import WORKBOOKS, Sheet
 from ..errors import InputError, RuleError, in_file
 from ..files import read_text
+from ..words import fold
 from .parser import parse_rules
 from .prolog import from_prolog, is_prolog
 from .record import split_record
-from .syntax import Rule, RuleBase, Setting, category_columns
+from .syntax import Rule, RuleBase, Setting, category_columns, tests_in
 from .tables import from_sheets
 from .textbook import from_textbook, on_scale, unnumbered
 
@@ -98,4 +99,6 @@ def expected_by(base: RuleBase, *, labelled: bool = True) -> Expected:
     finals = base.final_conclusions
     classes = base.setting("classes") or tuple(term.value or term.name for term in finals)
     target = next((term.name for term in finals if term.value or len(finals) == 1), "")
-    return Expected(base.columns, classes, target, labelled, category_columns(rule.premise for rule in base.rules))
+    premises = [rule.premise for rule in base.rules]
+    names = frozenset(test.name for each in premises for test in tests_in(each) if fold(test.name) in base.columns)
+    return Expected(names, classes, target, labelled, category_columns(premises))

@@ -13,6 +13,8 @@ from model.data.sheets import delimited
 from model.data.table import Role
 from model.data.writing import write_table
 from model.errors import InputError
+from model.rules.parser import parse_rules
+from model.rules.reading import expected_by
 
 CLEAN = "t,region,class\n28.7,NA,a\n-3,EU,b\n1200.5,NA,a\n"
 VALUES = {"t": ["28.7", "-3", "1200.5"], "region": ["NA", "EU", "NA"], "class": ["a", "b", "a"]}
@@ -194,3 +196,11 @@ def test_a_far_cell_that_has_only_a_style_is_no_part_of_the_table(tmp_path):
             sheet.write_row(number, 0, line.split(","))
         sheet.write_blank("XFD1000000", None, book.add_format({"bold": True}))
     assert cells(read_table(tmp_path / "cases.xlsx").table) == VALUES
+
+
+@pytest.mark.parametrize("rule", ["if Skew > 0 then a", "if skew-2 > 0 then a", "if SKEW > 0 and skew-2 > 0 then a"])
+def test_headings_that_differ_in_letter_case_are_found_in_either_order(tmp_path, rule):
+    for text in ("Skew,skew,class\n1.5,7.5,a\n2.5,8.5,b\n", "skew,Skew,class\n7.5,1.5,a\n8.5,2.5,b\n"):
+        (tmp_path / "twins.csv").write_text(text)
+        table = read_table(tmp_path / "twins.csv", expected=expected_by(parse_rules(rule))).table
+        assert (table.input("Skew").cells[0], table.input("skew-2").cells[0]) == (1.5, 7.5)

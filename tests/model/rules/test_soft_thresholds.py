@@ -71,3 +71,9 @@ def test_only_margins_that_do_not_meet_exclude_each_other(other, clash):
 @pytest.mark.parametrize("numbers", ["3 ± 1e-3", "3E5 +- 1", "1e+16 ± 2e+15"])
 def test_exponents_are_not_taken_for_a_phrase(numbers):
     assert as_written(f"body heat > {numbers}").split() == ['"body', 'heat"', ">", *numbers.split()]
+
+
+@pytest.mark.parametrize("premise", ["t = 9 ± 5", "t ± 3", "t > 9 + - 5"])
+def test_a_misplaced_sign_is_explained(premise):
+    with pytest.raises(RuleError, match="A soft threshold is written with"):
+        parse_rules(f"if {premise} then flu")
