@@ -20,11 +20,13 @@ from .tempering import tempered
 from .trainer import OUTPUT_PHASE, PHASE_EPOCHS, CascadeState, CascadeTrainer, Contest, Phase, Plan
 
 PENALTIES = (100.0, 10.0, 2.0, 0.4, 0.07, 0.01)
+USUAL_PENALTY, UNUSUAL = 0.4, 3.0  # and the nats that each factor of ten from it must bring
 FOLDS = 4  # The first is also the validation set for sigmoid recruits.
 MOST_CASES = 1500  # that take part in cross-validation
 FEWEST_CASES = 24  # to validate on a part of them
 WORTH = 2.0  # nats that a recruit must bring
 SLACK = 1.5  # nats
+FEW = 150  # cases, below which it must bring more, because their losses are mostly luck
 TRIES = 3  # recruits in a row that may bring nothing
 MOST_INPUTS = 300  # for prototypes to be tried
 REACH = 9.0  # the greatest length of a sigmoid candidate's weights, which keeps it smooth
@@ -44,6 +46,10 @@ class RegularizedTrainer(CascadeTrainer):
     @property
     def _numeric(self) -> bool:
         return self.table.target is not None and self.table.target.numeric
+
+    @property
+    def _worth(self) -> float:
+        return WORTH * max(FEW / len(self.table), 1)
 
     def _whole(self, cascade: Cascade, penalty: float) -> Readout:
         return Readout(cascade, self._gauge.activations.of(cascade), self._gauge.truth(cascade), penalty)
@@ -67,9 +73,10 @@ class RegularizedTrainer(CascadeTrainer):
         some = np.sort(self._rng(0, 3).permutation(len(self.table))[:MOST_CASES])
         cases = whole.on(some)
         losses = np.array([cases.misfit(net)[0] for net in cases.out_of_fold(self._folds[some], PENALTIES)])
-        # Beside a source, the inputs get more freedom only where that clearly pays.
-        slack = SLACK * any(unit.source for unit in cascade.units)
-        return PENALTIES[int(np.argmax(losses <= losses.min() + slack))], float(losses.min())
+        if any(unit.source for unit in cascade.units):  # The inputs get more freedom only where that clearly pays.
+            return PENALTIES[int(np.argmax(losses <= losses.min() + SLACK))], float(losses.min())
+        unusual = UNUSUAL * np.abs(np.log10(np.array(PENALTIES) / USUAL_PENALTY))
+        return PENALTIES[int(np.argmin(losses + unusual))], float(losses.min())
 
     def _outputs(self, cascade: Cascade, weights: Floats) -> tuple[Floats, float, float]:
         net, accuracy = self._gauge.measure(cascade, weights)
@@ -181,7 +188,7 @@ class RegularizedTrainer(CascadeTrainer):
             return self._tempered(self._with_prototypes(state, plan, why) or self._stopped(state, why), why)
         validation = self._whole(cascade, 0).on(np.flatnonzero(self._folds == 0))
         loss = validation.misfit(cascade.weights @ validation.rows)[0]
-        if plan.best is None or loss < plan.best_loss - WORTH:
+        if plan.best is None or loss < plan.best_loss - self._worth:
             plan = plan._replace(best=cascade, best_loss=loss)
         assert plan.best is not None
         idle = len(cascade.units) - len(plan.best.units)
@@ -213,7 +220,7 @@ class RegularizedTrainer(CascadeTrainer):
         if self._folds is None or len(grown.inputs) > MOST_INPUTS or (full and (limit < 2 or grown.units[-1].source)):
             return None
         kept = grown.before(-1) if full else grown
-        if (cascade := recruit_prototypes(self._whole(kept, plan.penalty), self._rng(0, 4), WORTH)) is None:
+        if (cascade := recruit_prototypes(self._whole(kept, plan.penalty), self._rng(0, 4), self._worth)) is None:
             return None
         text = f"Recruited prototypes as unit {len(cascade.units)}, because likeness to them helps on unseen cases."
         detail = "Each is the mean of three similar cases, or a blend of such means."
