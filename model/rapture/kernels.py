@@ -39,9 +39,9 @@ def _new_pass(net: Wiring, lanes: int) -> Pass:
 
 
 @kernel(inline=True)
-def _divisible(work: Pass, source: int, weight: float, lanes: int) -> bool:
+def _divisible(crisp: bool, weight: float, lanes: int) -> bool:
     """Whether a link's own factor is one number above 0, which can be divided out of the product afterwards."""
-    return bool(lanes > 1 and work.crisp[source] and abs(weight) < 0.999)
+    return (lanes > 1) & crisp & (abs(weight) < 0.999)
 
 
 @kernel(inline=True)
@@ -112,7 +112,7 @@ def _inner(net: Wiring) -> Ints:
 
 @kernel(inline=True)
 def _forward(net: Wiring, cf: Floats, work: Pass, lanes: int, training: bool, nodes: Ints) -> None:
-    value, doubt_for, doubt_against, before = work[:4]
+    value, doubt_for, doubt_against, before, _, crisp, _ = work
     for place in range(len(nodes)):
         node = nodes[place]
         if net.kinds[node] == GATE:
@@ -126,13 +126,13 @@ def _forward(net: Wiring, cf: Floats, work: Pass, lanes: int, training: bool, no
                 doubt_for[node, lane] = doubt_against[node, lane] = 1.0
             for link in range(net.starts[node], net.starts[node + 1] if lanes > 1 else 0):
                 source, weight = net.sources[link], cf[net.rules[link]]
-                if _divisible(work, source, weight, lanes):  # These come first, so that every `before` has them.
+                if _divisible(crisp[source], weight, lanes):  # These come first, so that every `before` has them.
                     doubt = doubt_for if weight >= 0 else doubt_against
                     for lane in range(lanes):
                         doubt[node, lane] *= 1 - abs(weight) * value[source, lane]
             for link in range(net.starts[node], net.starts[node + 1]):
                 source, weight = net.sources[link], cf[net.rules[link]]
-                if not _divisible(work, source, weight, lanes):
+                if not _divisible(crisp[source], weight, lanes):
                     doubt = doubt_for if weight >= 0 else doubt_against
                     for lane in range(lanes):
                         if training:
@@ -160,7 +160,7 @@ def above(net: Wiring, marked: Mask) -> Ints:
 @kernel(inline=True)
 def _backward(net: Wiring, cf: Floats, work: Pass, lanes: int, slope: Floats, nodes: Ints) -> None:
     """Equations 1 and 3: from δ at the classes, add to each rule's `slope`, and pass δ on from each of `nodes`."""
-    value, after_for, after_against, before, delta, _, pull = work
+    value, after_for, after_against, before, delta, crisp, pull = work
     for place in range(len(nodes) - 1, -1, -1):
         node = nodes[place]
         start, end = np.int64(net.starts[node]), np.int64(net.starts[node + 1])
@@ -178,16 +178,15 @@ def _backward(net: Wiring, cf: Floats, work: Pass, lanes: int, slope: Floats, no
             # The factor for the other evidence is (earlier links) × (later links): no division, so ±1 is safe.
             for lane in range(lanes):
                 along_mb, along_md = combine_slopes(after_for[node, lane], after_against[node, lane], net.emycin)
-                if lanes > 1:
-                    pull[0, lane] = delta[node, lane] * along_mb * after_for[node, lane]
-                    pull[1, lane] = delta[node, lane] * along_md * after_against[node, lane]
+                pull[0, lane] = delta[node, lane] * along_mb * after_for[node, lane]
+                pull[1, lane] = delta[node, lane] * along_md * after_against[node, lane]
                 after_for[node, lane] = delta[node, lane] * along_mb
                 after_against[node, lane] = delta[node, lane] * along_md
             for link in range(end - 1, start - 1, -1):
                 source, weight = net.sources[link], cf[net.rules[link]]
                 after = after_for if weight >= 0 else after_against
                 total = 0.0
-                if _divisible(work, source, weight, lanes):
+                if _divisible(crisp[source], weight, lanes):
                     side = 0 if weight >= 0 else 1
                     for lane in range(lanes):
                         total += pull[side, lane] * value[source, lane]
