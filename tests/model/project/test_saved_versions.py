@@ -78,3 +78,12 @@ def test_version_3_with_sketches():
         assert (cascade.units[-1].source.size, cascade.predict(data.table).right.sum()) == (60, 78)
         assert cascade.seen.among(data.table).tolist() == (~data.held_mask).tolist()
         assert cascade.seen.among(without(copied(ZOO, np.arange(101)[::-1]), 0, 3))[41:].all()
+
+
+def test_version_3_amid_a_run_with_soft_thresholds():
+    project, current = read_project(SAVED / "version-3-soft.priorbench")
+    study = project.studies[current]
+    assert study.last.state.descent.tuning.soft
+    assert "r11: if F2 > 2600 ± 900 then heed cf 0.1369" in str(study.engine.base)
+    assert study.engine.predict(project.data_of(study).table).right.sum() == 87
+    assert Run(project, study).advance(study.last, np.inf, np.inf)[-1].state.done
