@@ -9,7 +9,7 @@ from ..events import Event, Kind
 from ..lbfgs import Search
 from ..rules.printer import print_link, print_premise
 from ..rules.syntax import ON_TRIAL, Rule, Test
-from ..words import brief, cases_of, count
+from ..words import as_number, brief, cases_of, count
 from .adding import NAMED_CASES, Additions
 from .batch import Batch
 from .engine import Engine
@@ -120,7 +120,8 @@ def _told(new: Additions, rule: Rule, proposal: Proposal, fall: float, price: fl
     because = because if len(cases) else f"it makes close calls on {name} clearer"
     if isinstance(test := rule.premise, Test) and test.margin:
         higher = (test.op == ">") == (rule.cf > 0)
-        because = f"{name} is likelier where {test.name} is {'higher' if higher else 'lower'}"
+        named = name if as_number(name) is None else f"class {name}"
+        because = f"{named} is likelier where {test.name} is {'higher' if higher else 'lower'}"
     others = [(print_premise(each.test), each.gain) for each in proposal.runners_up if each.test != proposal.premise]
     return Event(
         Kind.ADDED,
