@@ -191,7 +191,7 @@ class RuleEditing(RulePanel[QWidget]):
 
     def rename(self) -> None:
         if (node := self.node) and (term := node.term):
-            ids = [self.engine.network.base.rules[index].id for index in node.rules]
+            ids, study = [self.engine.network.base.rules[index].id for index in node.rules], self.session.current
 
             def select() -> None:
                 network = self.engine.network
@@ -199,7 +199,10 @@ class RuleEditing(RulePanel[QWidget]):
                     self.session.select(Item("node", network.conclusions[network.rule_index[ids[0]]].key))
 
             def renamed(name: str) -> None:
-                self.session.apply("Rename", self.change(rule_edits.rename_term, term, name), then=select)
+                if self.session.current == study:
+                    self.session.apply("Rename", self.change(rule_edits.rename_term, term, name), then=select)
+                else:  # An edit that was waiting has opened another.
+                    self.session.refused.emit("Nothing was renamed, because those rules are no longer on show.")
 
             ask_name(self.widget, "The term's new name, in every rule:", term.value or term.name, renamed)
 

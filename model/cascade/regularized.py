@@ -33,6 +33,7 @@ REACH = 9.0  # the greatest length of a sigmoid candidate's weights, which keeps
 
 
 class RegularizedTrainer(CascadeTrainer):
+    planned = True
     _cached: tuple[object, Readout] | None = None
 
     @cached_property
@@ -242,7 +243,8 @@ class RegularizedTrainer(CascadeTrainer):
         return super()._input_slopes(cascade, pool, descent)
 
     def _after_recruit(self, state: CascadeState, cascade: Cascade, event: Event) -> CascadeState:
-        assert state.plan is not None
+        if state.plan is None:  # The user chose it in a contest of the paper's method.
+            return self.resume(cascade, state.epoch)._replace(events=(event,))
         if state.plan.best is not None:
             return self._descend(cascade, state.epoch, (event,), state.plan)
         event = replace(

@@ -145,6 +145,8 @@ def _fit(state: CascadeState) -> str:
 class CascadeTrainer:
     """Grows a cascade on the labelled cases of `table`, and never sees any other case."""
 
+    planned = False  # whether its states carry a plan
+
     def __init__(self, table: Table, settings: CascadeSettings) -> None:
         self.table, self.settings = table.labelled, settings
         self._gauge = Gauge(self.table)
@@ -182,10 +184,12 @@ class CascadeTrainer:
 
     def step(self, state: CascadeState) -> CascadeState:
         """One epoch, or one change of phase."""
-        if state.phase == Phase.START:
-            return self._begin(state)
         if state.done:
             return state
+        if state.phase == Phase.START:
+            return self._begin(state)
+        if (state.plan is not None) != self.planned:  # The user went back to a frame of the other method.
+            return self._begin(self.resume(state.model, state.epoch))
         over = state.epoch - state.gained >= PATIENCE or state.epoch - state.began >= PHASE_EPOCHS
         if state.phase == Phase.INPUT:
             return self.recruit(state) if over else self._input_epoch(state)

@@ -87,6 +87,8 @@ def configure(project: Project, id_: str, /, **settings: Any) -> Project:
 def offer(project: Project, id_: str, source: str, mapping: tuple[tuple[str, str], ...] | None) -> Project:
     """Offer the study `source` with a mapping of inputs, or withdraw it for None."""
     study = project.cascade_study(id_)
+    if source not in project.studies:
+        raise InputError("That source has just been removed from the project.")
     offered = {key: value for key, value in {**study.offered, source: mapping}.items() if value is not None}
     verb = "withdrew" if mapping is None else "offered"
     changed = project.with_study(id_, replace(study, offered=offered))

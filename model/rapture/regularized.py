@@ -37,6 +37,8 @@ class RegularizedTrainer(RaptureTrainer):
     _cached: Objective | None = None
 
     def step(self, state: RaptureState) -> RaptureState:
+        if state.descent is None and not state.done:  # The user may have gone back to a frame of the other method.
+            state = replace(state, phase=Phase.START)
         with one_blas_thread():
             return super().step(state)
 
